@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.25)
+project(cuconst VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "One value for a CUDA __constant__ variable in every file")
+
+include(GNUInstallDirs)
+include(cmake/Development.cmake)
+
+# AUTO builds a half when its dependencies are there. A project that embeds cuconst gets the library alone.
+if(PROJECT_IS_TOP_LEVEL)
+  set(tool_default AUTO)
+  option(BUILD_TESTING "Build the tests" ON)
+else()
+  set(tool_default OFF)
+endif()
+set(CUCONST_BUILD_LIBRARY AUTO CACHE STRING "Build the library and the repair: ON, OFF or AUTO")
+set(CUCONST_BUILD_TOOL ${tool_default} CACHE STRING "Build the cuconst command: ON, OFF or AUTO")
+
+find_package(CUDAToolkit 12.0 QUIET)
+if(NOT CUDAToolkit_FOUND)
+  set(library_lacks "the CUDA toolkit, 12.0 or later (put nvcc on PATH or set CUDAToolkit_ROOT)")
+endif()
+cuconst_decide(CUCONST_BUILD_LIBRARY "${library_lacks}" CUCONST_WITH_LIBRARY)
+
+if(CUCONST_BUILD_TOOL)
+  include(cmake/ToolDependencies.cmake)
+endif()
+cuconst_decide(CUCONST_BUILD_TOOL "${tool_lacks}" CUCONST_WITH_TOOL)
+
+if(CUCONST_WITH_LIBRARY)
+  add_subdirectory(src/registry)
+  add_subdirectory(src/transfer)
+endif()
+if(CUCONST_WITH_TOOL)
+  add_subdirectory(src/binary)
+  add_subdirectory(src/check)
+  add_subdirectory(src/cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+# Settings for cuconst's own targets. None of them reaches a project that uses cuconst.
+
+option(CUCONST_WERROR "Treat warnings in cuconst's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+# The build tree has the layout of an installed one, so the tool finds its parts in the same way in both.
+set(CUCONST_BIN_DIR "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}")
+set(CUCONST_LIB_DIR "${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}")
+
+# Gives a target the project's language level, warnings, hidden symbols and src/ as an include root.
+function(cuconst_own_target target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  if(CUCONST_WERROR)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-Werror>"
+      "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Werror>")
+  endif()
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 17
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# Turns an ON/OFF/AUTO option and the text of what is missing for it, if anything, into a yes or no.
+function(cuconst_decide option lacks result)
+  set(${result} OFF PARENT_SCOPE)
+  if(NOT ${option})
+    return()
+  elseif(lacks STREQUAL "")
+    set(${result} ON PARENT_SCOPE)
+  elseif(${option} STREQUAL "AUTO")
+    message(STATUS "cuconst: ${option} is off, because it needs ${lacks}")
+  else()
+    message(FATAL_ERROR "cuconst: ${option} needs ${lacks}")
+  endif()
+endfunction()
