@@ -1,0 +1,12 @@
+// A cubin is an ELF file of GPU machine code. Its symbols give each variable's place and initial bytes
+// exactly. Who uses a variable is less sure: relocations and constant operands show some uses, and nothing
+// shows the rest.
+#pragma once
+
+#include "binary/device_code.hpp"
+
+namespace cuconst::binary {
+
+device_code read_cubin(bytes content);
+
+}  // namespace cuconst::binary

@@ -1,0 +1,9 @@
+add_library(cuconst_check STATIC
+  fix.cpp
+  ignore.cpp
+  print_json.cpp
+  print_text.cpp
+  wording.cpp)
+cuconst_own_target(cuconst_check)
+target_compile_definitions(cuconst_check PRIVATE CUCONST_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cuconst_check PUBLIC cuconst_binary cuconst_names PRIVATE cuconst_dependency::json)

@@ -1,0 +1,29 @@
+// Turns a report into text for people, JSON for scripts, or SARIF for code-scanning services.
+#pragma once
+
+#include <string>
+
+#include "check/finding.hpp"
+
+namespace cuconst::check {
+
+enum class format { text, json, sarif };
+
+std::string as_text(const report& what, bool colour);
+std::string as_json(const report& what);
+std::string as_sarif(const report& what);
+
+inline std::string render(const report& what, format form, bool colour) {
+  return form == format::text ? as_text(what, colour) : form == format::json ? as_json(what) : as_sarif(what);
+}
+
+// The lines that explain a finding: its writers, its readers, the bytes that differ and its details.
+std::vector<std::string> explanation_of(const finding& what);
+
+// "fall_kernel in fall.cu", "main.cu", "main.cu (upload.cuh:12)"
+std::string describe(const party& who);
+
+// A path as short as it can be from the working folder.
+std::string shown_path(const std::string& path);
+
+}  // namespace cuconst::check

@@ -1,0 +1,1 @@
+# The tests of the cuconst command and of the code behind it.
