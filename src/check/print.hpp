@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "check/facts.hpp"
 #include "check/finding.hpp"
 
 namespace cuconst::check {
@@ -17,6 +18,10 @@ inline std::string render(const report& what, format form, bool colour) {
   return form == format::text ? as_text(what, colour) : form == format::json ? as_json(what) : as_sarif(what);
 }
 
+// For `cuconst list`.
+std::string as_text(const program_facts& facts);
+std::string as_json(const program_facts& facts);
+
 // The lines that explain a finding: its writers, its readers, the bytes that differ and its details.
 std::vector<std::string> explanation_of(const finding& what);
 
@@ -25,5 +30,9 @@ std::string describe(const party& who);
 
 // A path as short as it can be from the working folder.
 std::string shown_path(const std::string& path);
+
+inline std::string shown_place(const place& where) {
+  return shown_path(where.file) + ":" + std::to_string(where.line);
+}
 
 }  // namespace cuconst::check

@@ -26,7 +26,14 @@ json json_of(const party& who) {
           {"certain", who.certain}};
 }
 
+json json_of(const bank& each) {
+  return {
+      {"source", printable(each.source)}, {"binary", printable(each.binary)}, {"constant_bytes", each.bytes}};
+}
+
 json json_of(const finding& what);
+json json_of(const copy& each);
+json json_of(const variable& each);
 
 template <class T>
 json json_of(const std::vector<T>& items) {
@@ -52,6 +59,21 @@ json json_of(const finding& what) {
                             {"written", what.difference->written}};
   }
   return result;
+}
+
+json json_of(const copy& each) {
+  return {{"source", printable(each.source)},
+          {"binary", printable(each.binary)},
+          {"declaration", json_of(each.declaration)},
+          {"space", each.constant ? "constant" : "device"},
+          {"size", each.size},
+          {"initialised", each.initial != 0},
+          {"writers", json_of(each.writers)},
+          {"readers", json_of(each.readers)}};
+}
+
+json json_of(const variable& each) {
+  return {{"name", printable(each.name)}, {"copies", json_of(each.copies)}};
 }
 
 std::string uri_of(const std::string& path) {
@@ -112,6 +134,14 @@ std::string as_json(const report& what) {
                     {"unjudged", json_of(what.unjudged)},
                     {"notes", json_of(what.notes)},
                     {"summary", summary}};
+  return result.dump(2) + "\n";
+}
+
+std::string as_json(const program_facts& facts) {
+  const json result{{"variables", json_of(facts.variables)},
+                    {"modules", json_of(facts.banks)},
+                    {"unjudged", json_of(facts.unjudged)},
+                    {"notes", json_of(facts.notes)}};
   return result.dump(2) + "\n";
 }
 

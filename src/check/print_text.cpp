@@ -95,11 +95,9 @@ std::string as_text(const report& what, bool colour) {
   };
   std::string text;
   for (const finding& each : what.findings) {
-    const place& declared = each.declaration;
-    const std::string where = !declared.file.empty()
-                                  ? shown_path(declared.file) + ":" + std::to_string(declared.line)
-                              : !each.binary.empty() ? each.binary
-                                                     : "cuconst";
+    const std::string where = !each.declaration.file.empty() ? shown_place(each.declaration)
+                              : !each.binary.empty()         ? each.binary
+                                                             : "cuconst";
     text += painted("1", where + ":") + " ";
     text += painted(each.severity == severity::error ? "1;31" : "1;35",
                     std::string(name_of(each.severity)) + ":");

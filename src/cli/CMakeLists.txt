@@ -1,5 +1,8 @@
 add_executable(cuconst_tool
+  check.cpp
+  list.cpp
   main.cpp
+  progress.cpp
   output.cpp)
 add_executable(cuconst::tool ALIAS cuconst_tool)
 cuconst_own_target(cuconst_tool)

@@ -35,4 +35,7 @@ struct command {
   bool wraps_a_program = false;
 };
 
+command check_command();
+command list_command();
+
 }  // namespace cuconst::cli

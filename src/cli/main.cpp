@@ -10,6 +10,8 @@ namespace {
 
 std::vector<command> all_commands() {
   std::vector<command> commands;
+  commands.push_back(check_command());
+  commands.push_back(list_command());
   return commands;
 }
 

@@ -1,0 +1,216 @@
+// A split is a pair of copies of one name and size: a victim, which is read but which nothing can write, and
+// a source, which gets the value that the victim's reader was meant to see. It is an error when the two are
+// provably one variable (one declaration, or an `extern`), or when the source's value goes nowhere. Otherwise
+// they may be unrelated statics, and it is a warning or nothing.
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "binary/bytes.hpp"
+#include "check/fix.hpp"
+#include "check/rules.hpp"
+#include "check/usage.hpp"
+#include "check/wording.hpp"
+
+namespace cuconst::check {
+namespace {
+
+// All that the verdict needs of a source. Sources that agree in it are judged once, which keeps the time
+// linear.
+struct source_traits {
+  std::uint64_t size;
+  bool constant;
+  bool was_extern;
+  std::string_view file;
+  int line;
+  std::size_t initial;
+  bool by_host;
+  bool by_kernel;
+  bool certain;
+  bool shared;
+  bool kernels_may_read;
+  bool host_reads;
+  std::string_view read_file;  // where the host first does
+  int read_line;
+
+  auto tied() const {
+    return std::tie(size, constant, was_extern, file, line, initial, by_host, by_kernel, certain, shared,
+                    kernels_may_read, host_reads, read_file, read_line);
+  }
+  bool operator<(const source_traits& other) const { return tied() < other.tied(); }
+};
+
+const place& first_host_read(const copy& each) {
+  static const place none;
+  const auto found = std::find_if(each.readers.begin(), each.readers.end(), is_host);
+  return found != each.readers.end() ? found->at : none;
+}
+
+source_traits traits_of(const copy& each) {
+  const place& read = first_host_read(each);
+  return {
+      each.size,
+      each.constant,
+      each.was_extern,
+      each.declaration.file,
+      each.declaration.line,
+      each.initial,
+      any(each.writers, is_host),
+      any(each.writers, is_kernel),
+      any(each.writers, is_certain),
+      each.shared,
+      any(each.readers, is_kernel) || each.open || (each.constant && each.machine_code && each.has_kernels),
+      any(each.readers, is_host),
+      read.file,
+      read.line};
+}
+
+enum class kinship { one_variable, unknown, unrelated };
+
+kinship kinship_of(const copy& victim, const source_traits& source) {
+  const place& declared = victim.declaration;
+  if (victim.was_extern || source.was_extern) return kinship::one_variable;
+  if (!declared.file.empty() && !source.file.empty()) {
+    if (declared.file == source.file && declared.line == source.line) return kinship::one_variable;
+    // A header and its installed copy differ only in their folders.
+    if (declared.line != source.line || binary::base_name(declared.file) != binary::base_name(source.file)) {
+      return kinship::unrelated;
+    }
+  }
+  return victim.initial == source.initial ? kinship::unknown : kinship::unrelated;
+}
+
+struct verdict {
+  severity level;
+  std::string_view doubt = {};  // why it is only a warning
+};
+
+constexpr std::string_view maybe_unrelated =
+    "the copies may be unrelated variables of one name; host debug information (-g) tells";
+constexpr std::string_view declared_apart = "the copies have different declarations, and may be unrelated";
+constexpr std::string_view maybe_unwritten = "the other copy may only be read through its address";
+constexpr std::string_view maybe_unread = "without PTX it is not certain what the kernels read";
+constexpr std::string_view maybe_called = "the copy has a writer too, but nothing seems to call it";
+constexpr std::string_view maybe_per_file =
+    "the host reads the written copy too, so each file may keep its own on purpose";
+
+// Machine code shows that a kernel uses a __device__ variable, but not how.
+bool may_only_be_read(const copy& each) {
+  return !each.open && !any(each.writers, [](const party& who) { return who.certain || is_host(who); }) &&
+         (each.writers.empty() || each.machine_code);
+}
+
+std::optional<verdict> judge_pair(const copy& victim, bool host_is_reader, const source_traits& source) {
+  const bool with_extern = victim.was_extern || source.was_extern;
+  if (victim.constant != source.constant || (victim.size != source.size && !with_extern)) return std::nullopt;
+  if (!source.by_host && !source.by_kernel) {
+    // The definition's initial value never reaches a private copy either.
+    if (!victim.was_extern || source.was_extern || source.initial == victim.initial) return std::nullopt;
+  } else if (!source.certain && !source.by_host && (!host_is_reader || victim.initial != 0)) {
+    return std::nullopt;
+  }
+  if (victim.shared && source.shared && (source.by_host || host_is_reader)) return std::nullopt;
+
+  const bool consumed = host_is_reader ? source.host_reads || (!source.by_kernel && source.kernels_may_read)
+                                       : source.kernels_may_read || (!source.by_host && source.host_reads);
+  const kinship kin = kinship_of(victim, source);
+  if (kin == kinship::unrelated && victim.initial != 0) {
+    return !consumed && source.certain ? std::optional(verdict{severity::warning, declared_apart})
+                                       : std::nullopt;
+  }
+  if (!victim.writers.empty()) {
+    return source.by_host && !consumed ? std::optional(verdict{severity::warning, maybe_unread})
+                                       : std::nullopt;
+  }
+  if (host_is_reader && source.host_reads && victim.has_kernels) {
+    // One header function that reads back each file's own flag or counter.
+    const place& read = first_host_read(victim);
+    if (!read.file.empty() && read.file == source.read_file && read.line == source.read_line)
+      return std::nullopt;
+    return verdict{severity::warning, maybe_per_file};
+  }
+  if (victim.idle_writer) return verdict{severity::warning, maybe_called};
+  if (!host_is_reader && !any(victim.readers, is_certain_kernel))
+    return verdict{severity::warning, maybe_unread};
+  if (!source.certain && source.by_host && victim.initial != 0)
+    return verdict{severity::warning, maybe_unwritten};
+  if (kin == kinship::one_variable || !consumed) return verdict{severity::error};
+  return verdict{severity::warning, kin == kinship::unrelated ? declared_apart : maybe_unrelated};
+}
+
+struct split {
+  verdict worst{severity::warning};
+  std::vector<const copy*> victims;
+  std::set<const std::vector<const copy*>*> source_groups;
+};
+
+std::string fix_for(const variable& of, const copy& victim, const finding& what) {
+  if (!any(what.writers, is_kernel)) return sharing_fix(of.name, victim.type, victim.constant);
+  const std::string one_instance =
+      "make it one variable: declare it extern, define it in one file and build with -rdc=true";
+  return any(what.readers, is_kernel) ? one_instance : one_instance + ", or " + relink_fix(of.name);
+}
+
+finding describe_split(const variable& of, const split& found, bool host_is_reader, std::size_t copies) {
+  const copy& first = *found.victims[0];
+  finding result = finding_about(of, first, rule::split, found.worst.level);
+  std::set<const copy*> sources;
+  for (const auto* group : found.source_groups) sources.insert(group->begin(), group->end());
+  for (const copy* source : sources) {
+    result.writers.insert(result.writers.end(), source->writers.begin(), source->writers.end());
+    if (source->writers.empty()) result.details.push_back("given its initial value in " + source->source);
+    const bool counted_already = source->size == first.size && source->declaration == first.declaration;
+    copies += counted_already ? 0 : 1;
+  }
+  for (const copy* victim : found.victims)
+    append_if(result.readers, victim->readers, host_is_reader ? is_host : is_kernel);
+  const char* reader = host_is_reader               ? "the host reads "
+                       : result.readers.size() == 1 ? "a kernel reads "
+                                                    : "kernels read ";
+  result.message = "'" + of.name + "' has " + counted(copies, "copy", "copies") + ", and " + reader +
+                   std::to_string(found.victims.size()) + " that nothing writes";
+  if (first.was_extern)
+    result.details.emplace_back("without -rdc=true, nvcc turns an extern declaration into a private copy");
+  if (found.worst.level == severity::warning) result.details.emplace_back(found.worst.doubt);
+  result.fix = fix_for(of, first, result);
+  return result;
+}
+
+}  // namespace
+
+std::vector<finding> find_splits(const variable& of, std::vector<const copy*>& reported) {
+  using declaration_key = std::tuple<std::string_view, int, std::uint64_t>;
+  const auto key_of = [](const copy& each) {
+    return declaration_key{each.declaration.file, each.declaration.line, each.size};
+  };
+  const bool has_extern =
+      std::any_of(of.copies.begin(), of.copies.end(), [](const copy& each) { return each.was_extern; });
+  std::map<source_traits, std::vector<const copy*>> sources;
+  std::map<declaration_key, std::size_t> copies;
+  for (const copy& each : of.copies) {
+    if (!each.writers.empty() || (has_extern && each.initial != 0)) sources[traits_of(each)].push_back(&each);
+    ++copies[key_of(each)];
+  }
+  std::map<std::pair<declaration_key, bool>, split> splits;
+  for (const copy& victim : of.copies) {
+    if (!may_only_be_read(victim) || victim.readers.empty()) continue;
+    const bool host_is_reader = !any(victim.readers, is_kernel);
+    for (const auto& [traits, group] : sources) {
+      const std::optional<verdict> outcome = judge_pair(victim, host_is_reader, traits);
+      if (!outcome) continue;
+      split& found = splits[{key_of(victim), host_is_reader}];
+      if (found.victims.empty() || outcome->level > found.worst.level) found.worst = *outcome;
+      if (found.victims.empty() || found.victims.back() != &victim) found.victims.push_back(&victim);
+      found.source_groups.insert(&group);
+    }
+  }
+  std::vector<finding> findings;
+  for (const auto& [key, found] : splits) {
+    findings.push_back(describe_split(of, found, key.second, copies[key.first]));
+    reported.insert(reported.end(), found.victims.begin(), found.victims.end());
+  }
+  return findings;
+}
+
+}  // namespace cuconst::check

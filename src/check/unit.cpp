@@ -1,0 +1,121 @@
+// The questions about a file that need both its host code and its device code.
+#include "check/unit.hpp"
+
+#include <algorithm>
+
+#include "binary/fatbin.hpp"
+#include "check/wording.hpp"
+#include "names/names.hpp"
+
+namespace cuconst::check {
+namespace {
+
+bool has_only_link_time_code(const binary::registered_module& module) {
+  const std::vector<binary::fatbin_entry> entries = binary::fatbin_entries(module.container);
+  return std::none_of(entries.begin(), entries.end(), [](const binary::fatbin_entry& entry) {
+    return entry.kind == binary::fatbin_entry::ptx || entry.kind == binary::fatbin_entry::cubin;
+  });
+}
+
+void offer_as_largest(bank& to, std::string_view name, std::uint64_t size) {
+  if (size <= to.largest_size) return;
+  to.largest_variable = name;
+  to.largest_size = size;
+}
+
+}  // namespace
+
+unit::unit(std::unique_ptr<binary::host_code> host, std::string name, progress report_progress)
+    : host_(std::move(host)),
+      name_(std::move(name)),
+      report_progress_(std::move(report_progress)),
+      device_(host_->registered(),
+              [this] { report_progress_("unpacked " + counted(unpacked_++, "module") + " of " + name_); }),
+      shared_names_(host_->shared_names()) {}
+
+std::vector<std::string> unit::obstacles() const {
+  std::size_t link_time = 0;
+  std::size_t far = 0;
+  for (const binary::registered_module& module : modules()) {
+    if (!module.variables.empty() && has_only_link_time_code(module)) ++link_time;
+    for (const binary::registered_variable& variable : module.variables) far += variable.far ? 1 : 0;
+  }
+  std::vector<std::string> sentences;
+  if (link_time != 0) {
+    sentences.push_back(name_ + ": the device code of " + counted(link_time, "module") +
+                        " is only link-time optimisation (LTO) code, which cannot be read; "
+                        "build it with PTX too (code=[lto_NN,compute_NN])");
+  }
+  if (far != 0) {
+    sentences.push_back(name_ + ": the large code model (-mcmodel) hides the uses of " +
+                        counted(far, "variable"));
+  }
+  if (const std::size_t count = host_->registered().unexplained) {
+    sentences.push_back(name_ + ": the registration of " + counted(count, "module") +
+                        " cannot be followed, as happens with the large code model (-mcmodel=large)");
+  }
+  return sentences;
+}
+
+std::vector<std::string> unit::shared_names() const {
+  std::vector<std::string> result;
+  if (!shared_names_) return result;
+  for (const std::string_view name : *shared_names_) result.push_back(names::without_spaces(name));
+  return result;
+}
+
+const std::string& unit::source_of(std::size_t module) {
+  std::string& source = sources_[module];
+  if (source.empty()) source = host_->source_of(modules()[module]);
+  if (source.empty()) source = device_.module(module).source;
+  if (source.empty()) {
+    const std::string file(binary::base_name(host_->file_of(modules()[module])));
+    source = host_->is_linked() ? "module " + std::to_string(module + 1) + " of " + file : file;
+  }
+  return source;
+}
+
+bool unit::launches(std::size_t module, const std::string& kernel) {
+  auto& stubs = stubs_[module];
+  if (stubs.empty()) {
+    for (const binary::registered_kernel& each : modules()[module].kernels)
+      stubs.emplace(each.name, each.stub);
+  }
+  const auto found = stubs.find(kernel);
+  return found == stubs.end() || host_->can_run(found->second);
+}
+
+std::vector<bank> unit::banks(extent wanted) {
+  // Padding and unregistered constants make a bank somewhat fuller than its registered variables do.
+  const std::uint64_t least = wanted == extent::everything ? 0 : bank_capacity * 3 / 4;
+  const bool is_device_linked = !host_->registered().device_links.empty();
+  std::vector<bank> result;
+  bool links_have_constants = false;
+  for (std::size_t index = 0; index < modules().size(); ++index) {
+    const binary::registered_module& module = modules()[index];
+    bank each;
+    for (const binary::registered_variable& variable : module.variables) {
+      if (!variable.constant) continue;
+      each.bytes += variable.size;
+      offer_as_largest(each, variable.name, variable.size);
+    }
+    if (module.relocatable && is_device_linked) {
+      links_have_constants |= each.bytes != 0;
+    } else if (each.bytes >= least && !(module.variables.empty() && module.kernels.empty())) {
+      if (each.bytes != 0) each.bytes = std::max(each.bytes, device_.module(index).bank_bytes);
+      each.source = source_of(index);
+      each.binary = host_->file_of(module);
+      result.push_back(each);
+    }
+  }
+  if (links_have_constants || wanted == extent::everything) {
+    for (const device_link& link : device_.links()) {
+      bank& each = result.emplace_back(bank{"the device link", name_, link.bank_bytes, {}});
+      for (const auto& [name, size] : link.constants) offer_as_largest(each, name, size);
+    }
+  }
+  for (bank& each : result) each.largest_variable = names::printed(each.largest_variable);
+  return result;
+}
+
+}  // namespace cuconst::check

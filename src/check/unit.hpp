@@ -1,0 +1,60 @@
+// One linked file of a program, or all its loose objects together, seen from both sides: host and device.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "binary/host_code.hpp"
+#include "check/device_facts.hpp"
+#include "check/facts.hpp"
+#include "check/gather.hpp"
+
+namespace cuconst::check {
+
+// A copy as its host code registered it.
+struct registered_copy {
+  class unit* unit;
+  std::size_t module;
+  const binary::registered_variable* variable;
+};
+
+class unit {
+ public:
+  unit(std::unique_ptr<binary::host_code> host, std::string name, progress report_progress);
+  unit(const unit&) = delete;
+  unit& operator=(const unit&) = delete;
+
+  const std::string& name() const { return name_; }
+  binary::host_code& host() { return *host_; }
+  device_facts& device() { return device_; }
+  const std::vector<binary::registered_module>& modules() const { return host_->registered().modules; }
+
+  // What keeps it from being judged in full, one sentence for each cause.
+  std::vector<std::string> obstacles() const;
+
+  bool is_repaired() const { return shared_names_.has_value(); }
+  // Without spaces. Empty unless it is repaired.
+  std::vector<std::string> shared_names() const;
+
+  // The module's source file or, failing that, words that tell it from the others.
+  const std::string& source_of(std::size_t module);
+
+  // Whether host code that can run launches the kernel or takes its address.
+  bool launches(std::size_t module, const std::string& kernel);
+
+  std::vector<bank> banks(extent wanted);
+
+ private:
+  std::unique_ptr<binary::host_code> host_;
+  std::string name_;
+  progress report_progress_;
+  std::size_t unpacked_ = 0;
+  device_facts device_;
+  std::optional<std::vector<std::string_view>> shared_names_;
+  std::unordered_map<std::size_t, std::string> sources_;
+  std::unordered_map<std::size_t, std::unordered_map<std::string_view, std::uint64_t>> stubs_;
+};
+
+}  // namespace cuconst::check
