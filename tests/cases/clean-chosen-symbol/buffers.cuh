@@ -1,0 +1,3 @@
+#pragma once
+__constant__ int front;
+__constant__ int back;

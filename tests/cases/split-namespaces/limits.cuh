@@ -1,0 +1,7 @@
+#pragma once
+namespace sim {
+static __constant__ int bottom;
+namespace limits {
+__constant__ int ceiling;
+}
+}

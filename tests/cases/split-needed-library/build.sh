@@ -1,0 +1,11 @@
+#!/bin/sh
+# usage: build.sh OUTDIR
+set -e
+src=$(CDPATH= cd -- "$(dirname -- "$0")" && pwd)
+mkdir -p -- "${1:?usage: build.sh OUTDIR}"
+out=$(CDPATH= cd -- "$1" && pwd)
+
+${NVCC:-nvcc} -arch=sm_90 $NVCCFLAGS -Xcompiler -fPIC -c "$src/tiles.cu" -o "$out/tiles.o"
+${NVCC:-nvcc} -arch=sm_90 $NVCCFLAGS -c "$src/main.cu" -o "$out/main.o"
+${NVCC:-nvcc} -arch=sm_90 -shared -o "$out/libtiles.so" "$out/tiles.o" $LINKFLAGS
+${NVCC:-nvcc} -arch=sm_90 -o "$out/app" "$out/main.o" -L"$out" -ltiles -Xlinker -rpath -Xlinker '$ORIGIN' $LINKFLAGS

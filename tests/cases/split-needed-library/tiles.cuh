@@ -1,0 +1,2 @@
+#pragma once
+__constant__ int tile_size;

@@ -1,0 +1,3 @@
+#pragma once
+__constant__ int width;
+__constant__ int height;

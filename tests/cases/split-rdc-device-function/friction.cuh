@@ -1,0 +1,4 @@
+#pragma once
+static __constant__ int friction;
+
+__device__ int slowed(int speed);

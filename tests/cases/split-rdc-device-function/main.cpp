@@ -1,0 +1,9 @@
+#include <stdio.h>
+
+void set_friction(int value);
+int slide_sees();
+
+int main() {
+  set_friction(15);
+  printf("slide=%d\n", slide_sees());
+}

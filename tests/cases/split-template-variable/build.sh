@@ -1,0 +1,10 @@
+#!/bin/sh
+# usage: build.sh OUTDIR
+set -e
+src=$(CDPATH= cd -- "$(dirname -- "$0")" && pwd)
+mkdir -p -- "${1:?usage: build.sh OUTDIR}"
+out=$(CDPATH= cd -- "$1" && pwd)
+
+${NVCC:-nvcc} -arch=sm_90 $NVCCFLAGS -c "$src/scaled.cu" -o "$out/scaled.o"
+${NVCC:-nvcc} -arch=sm_90 $NVCCFLAGS -c "$src/main.cu" -o "$out/main.o"
+${NVCC:-nvcc} -arch=sm_90 -o "$out/app" "$out/scaled.o" "$out/main.o" $LINKFLAGS

@@ -1,0 +1,3 @@
+#pragma once
+template <class T>
+static __constant__ T factor;

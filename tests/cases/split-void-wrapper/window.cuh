@@ -1,0 +1,6 @@
+#pragma once
+#include <stddef.h>
+
+void upload(const char *label, const void *from, size_t bytes, const void *symbol);
+
+__constant__ int window[2] = {1, 1};
