@@ -33,6 +33,13 @@ function(cuconst_own_target target)
     POSITION_INDEPENDENT_CODE ON)
 endfunction()
 
+# A part of the library, which needs the toolkit's headers and nothing else of it.
+function(cuconst_library_part target)
+  cuconst_own_target(${target})
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endfunction()
+
 # Turns an ON/OFF/AUTO option and the text of what is missing for it, if anything, into a yes or no.
 function(cuconst_decide option lacks result)
   set(${result} OFF PARENT_SCOPE)
