@@ -4,6 +4,7 @@ project(cuconst VERSION 0.1.0 LANGUAGES CXX
 
 include(GNUInstallDirs)
 include(cmake/Development.cmake)
+include(cmake/CuconstRepair.cmake)
 
 # AUTO builds a half when its dependencies are there. A project that embeds cuconst gets the library alone.
 if(PROJECT_IS_TOP_LEVEL)
@@ -32,6 +33,7 @@ endif()
 if(CUCONST_WITH_LIBRARY)
   add_subdirectory(src/registry)
   add_subdirectory(src/transfer)
+  add_subdirectory(src/repair)
 endif()
 if(CUCONST_WITH_TOOL)
   add_subdirectory(src/binary)
