@@ -76,7 +76,11 @@ debug_info& host_code::debug_info_for(std::uint64_t address) {
     in_file(parts_[part].name, [&] { link_->relocate_debug_sections(part); });
     info = std::make_unique<debug_info>(*parts_[part].elf);
   } else if (!info) {
-    info = std::make_unique<debug_info>(parts_[part].name);
+    // Only by path can libdw find the files that -gsplit-dwarf and dwz put beside a file.
+    const elf_file& elf = debug_file_ ? *debug_file_ : *parts_[part].elf;
+    const bool complete = elf.find(".debug_info") != nullptr && elf.find(".debug_addr") == nullptr &&
+                          elf.find(".gnu_debugaltlink") == nullptr;
+    info = complete ? std::make_unique<debug_info>(elf) : std::make_unique<debug_info>(parts_[part].name);
   }
   return *info;
 }

@@ -48,12 +48,13 @@ void image::add_section(const elf_section& section, std::uint64_t address, std::
 }
 
 void image::sort() {
-  const auto by_start = [](const address_range& a, const address_range& b) { return a.start < b.start; };
-  std::sort(sections.begin(), sections.end(), by_start);
-  std::sort(functions.begin(), functions.end(), by_start);
-  // Linkers list pointers almost in order, which a merge sort is quick at.
-  std::stable_sort(pointers.begin(), pointers.end(),
-                   [](const auto& a, const auto& b) { return a.at < b.at; });
+  std::sort(sections.begin(), sections.end(), starts_before);
+  std::sort(functions.begin(), functions.end(), starts_before);
+  // Linkers list the relative pointers, which are nearly all, first and in order.
+  const auto lies_before = [](const stored_pointer& a, const stored_pointer& b) { return a.at < b.at; };
+  const auto rest = std::is_sorted_until(pointers.begin(), pointers.end(), lies_before);
+  std::sort(rest, pointers.end(), lies_before);
+  std::inplace_merge(pointers.begin(), rest, pointers.end(), lies_before);
 }
 
 bytes image::bytes_at(std::uint64_t address) const {

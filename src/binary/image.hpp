@@ -23,6 +23,10 @@ struct address_range {
   bool holds(std::uint64_t address) const { return address - start < size; }
 };
 
+inline constexpr auto starts_before = [](const address_range& a, const address_range& b) {
+  return a.start < b.start;
+};
+
 // The element of `ranges`, which are sorted by start, that holds `address`; or null.
 template <class Range>
 const Range* range_holding(const std::vector<Range>& ranges, std::uint64_t address) {

@@ -12,8 +12,6 @@
 namespace cuconst::binary {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // An integer, or a float in PTX's exact form: 0f or 0d and then its bits in hexadecimal.
 std::uint64_t number(std::string_view token) {
   const bool hexadecimal = token.size() > 2 && token[0] == '0' && !is_digit(token[1]);

@@ -8,13 +8,11 @@
 namespace cuconst::binary {
 namespace {
 
-constexpr access read{true, false, false};
-constexpr access write{false, true, false};
-constexpr access update{true, true, false};
+constexpr access a_read{true, false, false};
+constexpr access a_write{false, true, false};
+constexpr access an_update{true, true, false};
 constexpr access lost{false, false, true};
-constexpr int deepest_call = 64;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr int deepest_device_call = 64;
 
 // nvcc's registers for predicates, floats and short integers.
 bool too_narrow_for_address(std::string_view name) {
@@ -133,11 +131,11 @@ class ptx_flow::body_reader {
       if (!each.as_address) {
         if (each.operand != 0) mark(each, lost);
       } else if (loads || (verb == "cp" && each.operand == 1)) {
-        mark(each, read);
+        mark(each, a_read);
       } else if (verb == "st" || verb == "red" || (verb == "cp" && each.operand == 0)) {
-        mark(each, write);
+        mark(each, a_write);
       } else {
-        mark(each, verb == "atom" ? update : lost);
+        mark(each, verb == "atom" ? an_update : lost);
       }
     }
   }
@@ -227,7 +225,8 @@ ptx_flow::fate ptx_flow::follow(const body& in, std::size_t start, int depth) {
 
 ptx_flow::fate ptx_flow::follow_argument(std::string_view callee, std::size_t position, int depth) {
   const auto found = bodies_.find(callee);
-  if (found == bodies_.end() || position >= found->second.parameters || depth > deepest_call) return {lost};
+  if (found == bodies_.end() || position >= found->second.parameters || depth > deepest_device_call)
+    return {lost};
   // A recursive call finds this first answer.
   const auto [known, added] = argument_fates_.try_emplace({callee, position}, fate{lost});
   if (added) known->second = follow(found->second, position, depth);
@@ -246,7 +245,7 @@ void ptx_flow::resolve(std::vector<device_function>& functions) {
       if (callees.insert(each.callee).second) function.callees.emplace_back(each.callee);
     }
     for (const auto& [name, start] : in.variables) {
-      fate result = is_constant_[name] || start >= in.nodes.size() ? fate{read} : follow(in, start, 0);
+      fate result = is_constant_[name] || start >= in.nodes.size() ? fate{a_read} : follow(in, start, 0);
       if (result.returned) result.use |= lost;
       if (result.use.any()) function.uses.emplace(name, result.use);
     }

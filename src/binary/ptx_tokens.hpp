@@ -6,13 +6,15 @@
 
 namespace cuconst::binary {
 
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
 class ptx_tokens {
  public:
   explicit ptx_tokens(std::string_view text) : text_(text) {}
 
   static bool in_word(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || c == '_' ||
-           c == '.' || c == '%' || c == '$';
+    return (c >= 'a' && c <= 'z') || is_digit(c) || (c >= 'A' && c <= 'Z') || c == '_' || c == '.' ||
+           c == '%' || c == '$';
   }
 
   // Empty at the end of the text.

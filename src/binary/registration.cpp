@@ -16,14 +16,9 @@ namespace {
 using form = value::form;
 
 constexpr std::size_t most_containers = 100'000;
-constexpr int deepest_call = 3;
+constexpr int deepest_callback = 3;
 constexpr int most_idle_steps = 300;
 constexpr std::uint64_t longest_check = 24;
-
-bool has_kernels(const device_code& code) {
-  return std::any_of(code.functions.begin(), code.functions.end(),
-                     [](const auto& each) { return each.kernel; });
-}
 
 class registration_reader {
  public:
@@ -47,12 +42,9 @@ class registration_reader {
     for (const auto& [wrapper, module] : unregistered_) {
       const device_code code = read_device_code(module.container);
       const bool unreadable = code.form == code_form::none && !fatbin_entries(module.container).empty();
-      result_.unexplained += unreadable || !code.variables.empty() || has_kernels(code) ? 1 : 0;
+      result_.unexplained += unreadable || !code.variables.empty() || !code.functions.empty() ? 1 : 0;
     }
-    for (const registered_module& module : result_.modules) {
-      const bool bare = module.kernels.empty() && module.variables.empty() && !module.relocatable;
-      result_.unexplained += bare && has_kernels(read_device_code(module.container)) ? 1 : 0;
-    }
+
     std::sort(result_.operands.begin(), result_.operands.end());
     return std::move(result_);
   }
@@ -98,7 +90,7 @@ class registration_reader {
   // Goes straight through the whole function, since link-time optimisation can merge many constructors.
   void run_constructor(const address_range& function) {
     state_ = machine(image_);
-    module_open_ = false;
+    module_open_ = awaits_handle_ = false;
     constructor_ = function.start;
     for (std::uint64_t at = function.start; function.holds(at);) {
       const auto now = fetch(at);
@@ -113,7 +105,7 @@ class registration_reader {
   }
 
   void run_callee(std::uint64_t start, int depth) {
-    if (depth > deepest_call || barren_.count(start) != 0) return state_.forget_scratch_registers();
+    if (depth > deepest_callback || barren_.count(start) != 0) return state_.forget_scratch_registers();
     std::array<value, preserved_registers.size()> saved;
     for (std::size_t at = 0; at < saved.size(); ++at) saved[at] = state_[preserved_registers[at]];
     const value stack = state_[rsp];
@@ -150,11 +142,16 @@ class registration_reader {
   bool call(const instruction& now, int depth) {
     const value target = state_.read(now.target, now.address);
     const bool registered = register_entity(now);
+    // The runtime's next call takes the handle. If that was lost on the way, so may the registrations have
+    // been.
+    if (state_[rdi].is(form::handle) && std::exchange(awaits_handle_, false)) --result_.unexplained;
     if (registered) {
       state_.forget_scratch_registers();
     } else if (open_module(state_[rdi], false)) {
       state_.forget_scratch_registers();
       state_[rax] = {form::handle};
+      awaits_handle_ = true;
+      ++result_.unexplained;
     } else if (state_[rdi].is(form::number) && open_module(state_[rsi], true)) {
       result_.modules.back().id = string_at(state_[rdx]);
       run_callee(std::exchange(state_[rdi], {form::handle}).number, depth + 1);
@@ -228,6 +225,7 @@ class registration_reader {
   std::uint64_t constructor_ = 0;
   std::uint64_t last_call_ = 0;
   bool module_open_ = false;
+  bool awaits_handle_ = false;
 };
 
 }  // namespace

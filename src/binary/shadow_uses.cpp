@@ -16,7 +16,7 @@ std::vector<address_range> shadows_of(const registrations& registered) {
       all.push_back({each.shadow, std::max<std::uint64_t>(each.size, 1)});
     }
   }
-  std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
+  std::sort(all.begin(), all.end(), starts_before);
   std::vector<address_range> distinct;
   for (const address_range& each : all) {
     if (distinct.empty() || !distinct.back().holds(each.start)) distinct.push_back(each);

@@ -88,7 +88,9 @@ bool unit::launches(std::size_t module, const std::string& kernel) {
 std::vector<bank> unit::banks(extent wanted) {
   // Padding and unregistered constants make a bank somewhat fuller than its registered variables do.
   const std::uint64_t least = wanted == extent::everything ? 0 : bank_capacity * 3 / 4;
-  const bool is_device_linked = !host_->registered().device_links.empty();
+  const auto is_relocatable = [](const binary::registered_module& module) { return module.relocatable; };
+  const bool is_device_linked = !host_->registered().device_links.empty() &&
+                                std::any_of(modules().begin(), modules().end(), is_relocatable);
   std::vector<bank> result;
   bool links_have_constants = false;
   for (std::size_t index = 0; index < modules().size(); ++index) {
@@ -108,7 +110,7 @@ std::vector<bank> unit::banks(extent wanted) {
       result.push_back(each);
     }
   }
-  if (links_have_constants || wanted == extent::everything) {
+  if (links_have_constants || (is_device_linked && wanted == extent::everything)) {
     for (const device_link& link : device_.links()) {
       bank& each = result.emplace_back(bank{"the device link", name_, link.bank_bytes, {}});
       for (const auto& [name, size] : link.constants) offer_as_largest(each, name, size);

@@ -1,0 +1,16 @@
+# scripts/fuzz configures a build of its own, with Clang, the sanitizers and CUCONST_FUZZ. An ordinary build
+# only lists the sources, for the linters, and runs that script for a few seconds as a test.
+foreach(reader IN ITEMS cubin fatbin host ptx)
+  add_executable(${reader}_fuzz EXCLUDE_FROM_ALL ${reader}_fuzz.cpp)
+  cuconst_own_target(${reader}_fuzz)
+  target_include_directories(${reader}_fuzz PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(${reader}_fuzz PRIVATE cuconst_binary)
+  target_link_options(${reader}_fuzz PRIVATE -fsanitize=fuzzer)
+  set_target_properties(${reader}_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CUCONST_BIN_DIR}")
+endforeach()
+
+if(CUCONST_FUZZ)
+  set_target_properties(cuconst_binary PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+else()
+  cuconst_script_test(fuzz.quick quick.sh)
+endif()

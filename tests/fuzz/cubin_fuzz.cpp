@@ -1,0 +1,9 @@
+// Feeds the cubin reader and the ELF layer under it.
+#include "binary/cubin.hpp"
+#include "fuzz/fuzz.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace cuconst;
+  return fuzz::feed(data, size,
+                    [](binary::bytes content) { fuzz::follow_calls(binary::read_cubin(content)); });
+}

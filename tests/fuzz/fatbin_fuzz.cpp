@@ -1,0 +1,10 @@
+// Feeds the fat binary reader: containers, entries, both compressions, and the choice of an entry.
+#include "fuzz/fuzz.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace cuconst;
+  for (const binary::code_form form : {binary::code_form::ptx, binary::code_form::cubin}) {
+    fuzz::feed(data, size, [&](binary::bytes content) { binary::read_device_code(content, form); });
+  }
+  return 0;
+}

@@ -1,0 +1,25 @@
+// What the libFuzzer targets share. A reader may refuse any input with its own error; anything else that it
+// throws, and any crash, leak or hang, is a fault.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "binary/device_code.hpp"
+
+namespace cuconst::fuzz {
+
+// The reader gets a copy, because relocations are applied in place.
+template <class Reader>
+int feed(const std::uint8_t* data, std::size_t size, Reader read) {
+  const std::vector<std::uint8_t> copy(data, data + size);
+  try {
+    read(binary::bytes(copy.data(), copy.size()));
+  } catch (const binary::error&) {
+  }
+  return 0;
+}
+
+inline void follow_calls(const binary::device_code& code) { binary::uses_by_kernel({&code}, true); }
+
+}  // namespace cuconst::fuzz

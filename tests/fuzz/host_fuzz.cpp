@@ -1,0 +1,46 @@
+// Feeds all the host-side readers: archives, ELF files and their relocations, the dynamic section, unwind
+// tables, x86 code and DWARF.
+#include "binary/archive.hpp"
+#include "binary/host_code.hpp"
+#include "binary/libraries.hpp"
+#include "fuzz/fuzz.hpp"
+
+namespace {
+
+using namespace cuconst::binary;
+
+void ask_everything(host_code& host) {
+  host.shared_names();
+  for (const registered_module& module : host.registered().modules) {
+    host.source_of(module);
+    for (const registered_variable& variable : module.variables) {
+      host.declaration_of(variable.shadow, module);
+      for (const shadow_use& use : host.uses_of(variable.shadow)) {
+        if (host.can_run(use.code)) host.line_of(use.code);
+      }
+    }
+  }
+}
+
+void read_host_file(bytes content) {
+  // A thin archive's members are paths, which must not be opened here.
+  if (is_thin_archive(content)) {
+    archive_members(content);
+    return;
+  }
+  const input file("no such file", content);
+  if (file.linked() != nullptr) {
+    read_dynamic_section(*file.linked(), file.path());
+    host_code host(file, {});
+    ask_everything(host);
+  } else if (!file.objects().empty()) {
+    host_code host(file.objects());
+    ask_everything(host);
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  return cuconst::fuzz::feed(data, size, read_host_file);
+}

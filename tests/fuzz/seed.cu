@@ -1,0 +1,32 @@
+// The fuzzers' seeds are builds of this file. It uses variables in as many ways as a small file can.
+__constant__ int table[4] = {1, 2, 3, 4};
+static __constant__ double gain;
+__device__ int counter;
+__device__ int cells[8];
+__device__ int* alias = &counter;
+
+namespace inner {
+static __device__ float level = -1.5F;
+}
+
+__noinline__ __device__ int& cell(int* array, int at) { return array[at]; }
+__device__ int twice(int at) { return 2 * table[at]; }
+__device__ int (*chosen)(int) = twice;
+
+__global__ void step(int* out) {
+  cell(cells, out[0]) = atomicAdd(&counter, 1);
+  out[1] = chosen(out[2]) + static_cast<int>(gain * inner::level) + *alias;
+}
+
+const void* symbols[] = {&inner::level};
+
+__attribute__((noinline)) inline void upload(const void* symbol, const void* from) { cudaMemcpyToSymbol(symbol, from, 4); }
+
+int main(int count, char**) {
+  upload(count > 1 ? static_cast<const void*>(table) : &gain, &count);
+  void* address = nullptr;
+  cudaGetSymbolAddress(&address, cells);
+  cudaMemset(address, 0, sizeof cells);
+  step<<<1, 1>>>(nullptr);
+  return cudaMemcpyFromSymbol(&count, counter, sizeof count);
+}
