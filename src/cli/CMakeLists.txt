@@ -1,5 +1,6 @@
 add_executable(cuconst_tool
   check.cpp
+  link_flags.cpp
   list.cpp
   main.cpp
   progress.cpp
@@ -7,8 +8,19 @@ add_executable(cuconst_tool
 add_executable(cuconst::tool ALIAS cuconst_tool)
 cuconst_own_target(cuconst_tool)
 target_compile_definitions(cuconst_tool PRIVATE CUCONST_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cuconst_tool PRIVATE cuconst_check cuconst_dependency::cli11)
+include(../repair/wrapped.cmake)
+list(JOIN CUCONST_WRAPPED ",--wrap=" wrapped)
+file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+target_compile_definitions(cuconst_tool PRIVATE
+  CUCONST_BIN_TO_LIB="${bin_to_lib}" CUCONST_WRAP_OPTIONS="--wrap=${wrapped}" CUCONST_NAME_WORDS=${CUCONST_NAME_WORDS})
+target_link_libraries(cuconst_tool PRIVATE cuconst_names cuconst_check cuconst_dependency::cli11)
 set_target_properties(cuconst_tool PROPERTIES
   OUTPUT_NAME cuconst EXPORT_NAME tool RUNTIME_OUTPUT_DIRECTORY "${CUCONST_BIN_DIR}")
 
 install(TARGETS cuconst_tool EXPORT cuconst-tool-targets)
+
+configure_file(cuconst.1.in cuconst.1 @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/cuconst.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES completion/cuconst.bash
+  DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME cuconst)
+install(FILES completion/_cuconst DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")

@@ -37,5 +37,6 @@ struct command {
 
 command check_command();
 command list_command();
+command link_flags_command();
 
 }  // namespace cuconst::cli

@@ -12,6 +12,7 @@ std::vector<command> all_commands() {
   std::vector<command> commands;
   commands.push_back(check_command());
   commands.push_back(list_command());
+  commands.push_back(link_flags_command());
   return commands;
 }
 
