@@ -38,6 +38,8 @@ function(cuconst_library_part target)
   cuconst_own_target(${target})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # Standard headers are most of the cost of these small files, so each part is compiled as one.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 # Turns an ON/OFF/AUTO option and the text of what is missing for it, if anything, into a yes or no.

@@ -16,11 +16,9 @@ set_target_properties(cuconst_repair PROPERTIES
   EXPORT_PROPERTIES CUCONST_NAME_WORDS)
 add_library(cuconst::detail_repair ALIAS cuconst_repair)
 
-# Asking for one symbol of each member takes the whole archive, wherever it stands in the link.
+# The archive has one member. Asking for it by name takes it even if the code that needs it comes later.
 list(TRANSFORM CUCONST_WRAPPED PREPEND --wrap= OUTPUT_VARIABLE options)
-foreach(member __wrap_cudaMemcpy cuconst_shared_names __wrap___cudaRegisterVar __wrap_cudaGetSymbolSize)
-  list(APPEND options --undefined=${member})
-endforeach()
+list(APPEND options --undefined=cuconst_shared_names)
 list(TRANSFORM options PREPEND "$<HOST_LINK:LINKER:")
 list(TRANSFORM options APPEND ">")
 target_link_options(cuconst_repair INTERFACE ${options} "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")

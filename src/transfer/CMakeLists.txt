@@ -11,11 +11,11 @@ set(parts process.cpp $<TARGET_OBJECTS:cuconst_registry> $<TARGET_OBJECTS:cucons
 add_library(cuconst SHARED ${parts})
 add_library(cuconst_static STATIC ${parts})
 foreach(library cuconst cuconst_static)
-  cuconst_own_target(${library})
+  cuconst_library_part(${library})
   add_library(cuconst::${library} ALIAS ${library})
   target_include_directories(${library} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  target_link_libraries(${library} PUBLIC CUDA::toolkit PRIVATE ${CMAKE_DL_LIBS} pthread INTERFACE cuconst_stub)
+  target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} pthread INTERFACE CUDA::toolkit cuconst_stub)
   # Without it the device linker can cut an inline variable's storage off.
   target_link_options(${library} INTERFACE "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")
   target_compile_features(${library} INTERFACE cuda_std_17)

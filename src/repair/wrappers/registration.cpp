@@ -2,7 +2,7 @@
 // points are internal to CUDA; crt/host_runtime.h declares them.
 #include "repair/wrappers/wrap.hpp"
 
-namespace repair = cuconst::detail::repair;
+using namespace cuconst::wrappers;
 
 int cuconst::wrappers::locate(const void* shadow, void** address) {
   const cudaError_t before = cudaPeekAtLastError();
