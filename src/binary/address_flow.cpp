@@ -109,11 +109,12 @@ const callee& address_flow::target_of(machine& state, const instruction& now) {
 }
 
 bool address_flow::call(machine& state, const instruction& now, const callee& target, int depth) {
+  if (target.keeps_registers) return true;
   std::vector<machine> returns;
   if (registration_calls_.count(now.address) != 0) {
     explained_ = true;
-  } else if (!passes_watched(state)) {
-    // The callee cannot see it.
+  } else if (target.harmless || !passes_watched(state)) {
+    // The callee does nothing with it.
   } else if (target.runtime != nullptr) {
     call_runtime(state, now, *target.runtime);
   } else if (target.body == 0 || depth == deepest_call) {

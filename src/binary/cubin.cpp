@@ -23,19 +23,24 @@ constexpr access possible_use{false, false, true};
 struct bank_operand {
   std::uint64_t bank;
   std::uint64_t offset;
-  bool indexed;  // a register is added, which may already hold some variable's offset
+  std::uint64_t width;  // one load can fetch several neighbouring variables
+  bool indexed;         // a register is added, which may already hold some variable's offset
 };
 
-std::optional<bank_operand> bank_operand_of(std::uint64_t word) {
+std::optional<bank_operand> bank_operand_of(std::uint64_t word, std::uint64_t high_word) {
   constexpr std::uint64_t ldc = 0xB82;
   constexpr std::uint64_t ldcu = 0x7AC;
+  constexpr std::uint64_t uldc = 0xAB9;
   constexpr std::uint64_t uldc_indexed = 0xABB;
   constexpr std::uint64_t zero_register = 0xFF;
   const std::uint64_t form = (word >> 9) & 7;
   if (form != 3 && form != 5) return std::nullopt;
   const std::uint64_t opcode = word & 0xFFF;
   const bool has_register = ((word >> 24) & 0xFF) != zero_register;
-  return bank_operand{(word >> 54) & 0x1F, (word >> (opcode == ldcu ? 37 : 38)) & 0xFFFF,
+  const std::uint64_t size_code =
+      opcode == ldc || opcode == ldcu || opcode == uldc ? (high_word >> 9) & 7 : 0;
+  const std::uint64_t width = size_code == 6 ? 16 : size_code == 5 ? 8 : 1;
+  return bank_operand{(word >> 54) & 0x1F, (word >> (opcode == ldcu ? 37 : 38)) & 0xFFFF, width,
                       opcode == uldc_indexed || ((opcode == ldc || opcode == ldcu) && has_register)};
 }
 
@@ -156,19 +161,31 @@ class cubin_reader {
     return offset - found->first < variable.size ? &variable : nullptr;
   }
 
+  // An offset of 0 says nothing, since then the register has the variable's own.
+  bool starts_array(const bank_operand& operand) const {
+    const auto found = constant_at_.find(operand.offset);
+    return operand.offset != 0 && found != constant_at_.end() &&
+           code_.variables[found->second].size > std::max<std::uint64_t>(operand.width, 8);
+  }
+
   void read_instructions(bytes text, device_function& function) {
     if (architecture() < first_decodable_architecture) {
       for (const device_variable& variable : code_.variables) function.uses[variable.name] |= possible_use;
       return;
     }
-    std::set<std::uint64_t> direct;
-    std::set<std::uint64_t> indexed;
+    std::set<std::uint64_t> certain;
+    std::set<std::uint64_t> possible;
     std::set<std::uint64_t> bases{0};
     std::set<std::uint64_t> slots;
     for (std::size_t at = 0; text.holds(at, instruction_size); at += instruction_size) {
       const auto word = text.read<std::uint64_t>(at);
-      if (const auto operand = bank_operand_of(word)) {
-        if (operand->bank == 3) (operand->indexed ? indexed : direct).insert(operand->offset);
+      if (const auto operand = bank_operand_of(word, text.read<std::uint64_t>(at + 8))) {
+        if (operand->bank == 3 && operand->indexed) {
+          (starts_array(*operand) ? certain : possible).insert(operand->offset);
+        } else if (operand->bank == 3) {
+          for (std::uint64_t part = 0; part < operand->width; part += 4)
+            certain.insert(operand->offset + part);
+        }
         if (operand->bank == 4) slots.insert(operand->offset & ~std::uint64_t{7});
       } else if (const auto value = immediate_of(word); value && constant_at_.count(*value) != 0) {
         bases.insert(*value);
@@ -184,10 +201,10 @@ class cubin_reader {
         if (const device_variable* variable = constant_holding(offset)) function.uses[variable->name] |= use;
       }
     };
-    note(direct, certain_read);
-    if (indexed.empty()) return;
+    note(certain, certain_read);
+    if (possible.empty()) return;
     const access guess = constant_at_.size() == 1 ? certain_read : possible_use;
-    note(indexed, guess);
+    note(possible, guess);
     note(bases, guess);
   }
 

@@ -18,7 +18,7 @@ bool can_hold_pointers(const image_section& section) {
 
 void add_pointers(image& to, const elf_section& table, const std::vector<std::uint64_t>& addresses) {
   for (const elf_relocation& each : elf_file::relocations(table)) {
-    if (each.type == R_X86_64_RELATIVE) {
+    if (each.type == R_X86_64_RELATIVE || each.type == R_X86_64_IRELATIVE) {
       to.pointers.push_back({each.offset, each.addend});
     } else if (each.type == R_X86_64_64 || each.type == R_X86_64_GLOB_DAT ||
                each.type == R_X86_64_JUMP_SLOT) {

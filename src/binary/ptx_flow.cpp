@@ -70,7 +70,11 @@ class ptx_flow::body_reader {
   std::optional<std::size_t> node_of(std::string_view name) {
     if (too_narrow_for_address(name)) return std::nullopt;
     if (const auto known = nodes_.find(name); known != nodes_.end()) return known->second;
-    if (module_.functions_.count(name) != 0) module_.address_taken_.insert(name);
+    if (module_.functions_.count(name) != 0) {
+      // Whoever takes a function's address may call it, or launch it if it is a kernel.
+      module_.address_taken_.insert(name);
+      body_.mentioned_functions.push_back(name);
+    }
     const std::size_t added = add_node(name);
     if (module_.is_constant_.count(name) != 0) body_.variables.emplace(name, added);
     return added;
@@ -240,7 +244,9 @@ void ptx_flow::resolve(std::vector<device_function>& functions) {
     if (found == bodies_.end()) continue;
     const body& in = found->second;
     function.calls_indirectly = in.calls_indirectly;
-    std::unordered_set<std::string_view> callees;
+    std::unordered_set<std::string_view> callees(in.mentioned_functions.begin(),
+                                                 in.mentioned_functions.end());
+    function.callees.assign(in.mentioned_functions.begin(), in.mentioned_functions.end());
     for (const call& each : in.calls) {
       if (callees.insert(each.callee).second) function.callees.emplace_back(each.callee);
     }

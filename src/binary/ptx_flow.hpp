@@ -51,6 +51,7 @@ class ptx_flow {
     std::size_t parameters = 0;  // the first nodes
     std::vector<node> nodes;
     std::vector<call> calls;
+    std::vector<std::string_view> mentioned_functions;
     std::map<std::string_view, std::size_t> variables;
     bool calls_indirectly = false;
   };

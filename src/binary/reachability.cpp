@@ -20,9 +20,7 @@ class marker {
     mark(image_.entry, true);
     for (const auto& [address, name] : image_.exports) mark(address, true);
     for (const stored_pointer& pointer : image_.pointers_into(span_)) mark(pointer.value, true);
-    for (const function_symbol& symbol : image_.functions) {
-      if (!symbol.on_demand) mark(symbol.start, true);
-    }
+    mark_named_roots();
     scan_gaps();
     while (!pending_.empty()) {
       const address_range function = functions_[pending_.back()];
@@ -33,6 +31,21 @@ class marker {
   }
 
  private:
+  // A function's cold part may be reached only through a table of offsets, which is not searched.
+  void mark_named_roots() {
+    std::unordered_set<std::uint64_t> stubs;
+    for (const registered_module& module : registered_.modules) {
+      for (const registered_kernel& kernel : module.kernels) stubs.insert(kernel.stub);
+    }
+    for (const function_symbol& symbol : image_.functions) {
+      const auto has = [&](std::string_view part) {
+        return symbol.name.find(part) != std::string_view::npos;
+      };
+      const bool is_kernel = stubs.count(symbol.start) != 0 || has("__device_stub__");
+      if (!is_kernel && (!symbol.on_demand || has(".cold"))) mark(symbol.start, true);
+    }
+  }
+
   // A jump can enter the cold part of a function anywhere, but a call or a pointer names a function's start.
   void mark(std::uint64_t address, bool anywhere) {
     const address_range* function = span_.holds(address) ? range_holding(functions_, address) : nullptr;

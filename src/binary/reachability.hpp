@@ -14,7 +14,8 @@ class reachability {
   reachability(const image& in, const std::vector<address_range>& functions, const registrations& registered);
 
   // False only if no chain of calls, jumps or pointers leads to the function that holds `code`. A function
-  // that is known to have external linkage counts as used, and a kernel's registration does not.
+  // that is known to have external linkage counts as used, unless it is a kernel's stub. Registering a kernel
+  // is no use of it.
   bool can_run(std::uint64_t code) const;
 
  private:

@@ -34,6 +34,17 @@ const runtime_function* by_name(std::string_view name) {
   return nullptr;
 }
 
+bool is_harmless(std::string_view name) {
+  for (const std::string_view each : {"printf", "fprintf", "puts", "__printf_chk", "__fprintf_chk"}) {
+    if (name == each) return true;
+  }
+  for (const std::string_view prefix : {"__asan_report", "__asan_stack", "__tsan_func", "__tsan_read",
+                                        "__tsan_write", "__ubsan_", "__cyg_profile_"}) {
+    if (starts_with(name, prefix)) return true;
+  }
+  return false;
+}
+
 bool never_returns(std::string_view name) {
   for (const std::string_view each : {"abort", "exit", "_exit", "__assert_fail", "__stack_chk_fail",
                                       "__cxa_throw", "__cxa_rethrow", "_Unwind_Resume", "_ZSt9terminatev"}) {
@@ -96,6 +107,8 @@ const callee& callee_finder::at(std::uint64_t address) {
   const image_section* home = image_.section_at(address);
   result.body = home != nullptr && home->code ? address : 0;
   result.returns = !never_returns(name);
+  result.harmless = is_harmless(name);
+  result.keeps_registers = name == "mcount" || name == "__fentry__";
   result.runtime = name.empty() ? by_own_name(address) : by_name(name);
   return result;
 }

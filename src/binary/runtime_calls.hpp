@@ -24,6 +24,8 @@ struct callee {
   const runtime_function* runtime = nullptr;
   std::uint64_t body = 0;  // where its code is, past any linker stub; 0 if that is in another file
   bool returns = true;
+  bool harmless = false;  // it prints or instruments, so an address that it is given goes no further
+  bool keeps_registers = false;
 };
 
 class callee_finder {

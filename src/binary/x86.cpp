@@ -51,6 +51,12 @@ operation operation_of(const ZydisDecodedInstruction& decoded, const instruction
       return if_to_register(operation::mask);
     case ZYDIS_MNEMONIC_XOR:
       return from_itself ? if_to_register(operation::clear) : operation::other;
+    case ZYDIS_MNEMONIC_OR:
+      // -Os sets a register to -1 in this way.
+      return so_far.source.kind == operand::form::immediate &&
+                     static_cast<std::int32_t>(so_far.source.number) == -1
+                 ? if_to_register(operation::move)
+                 : operation::other;
     case ZYDIS_MNEMONIC_PUSH:
       return operation::push;
     case ZYDIS_MNEMONIC_POP:

@@ -18,6 +18,7 @@ struct device_use {
   std::size_t module;  // the kernel's, which under -rdc need not be the variable's
   const std::string* kernel;
   binary::access access;
+  bool doubtful = false;  // it is not certain that this instance of the kernel ever runs
 };
 
 struct device_copy {

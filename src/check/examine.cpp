@@ -88,7 +88,7 @@ void add_device_facts(subject& each) {
 }
 
 // A kernel from a header is compiled into every file that includes the header. Where one file launches its
-// own, the others' are not users. A kernel that nothing launches and that has no such twin still counts.
+// own, the others' are not users.
 void drop_unlaunched_twins(std::vector<subject>& copies) {
   std::unordered_map<const std::string*, std::string> printed;
   std::unordered_map<std::string_view, std::vector<std::pair<unit*, const device_use*>>> twins;
@@ -110,6 +110,28 @@ void drop_unlaunched_twins(std::vector<subject>& copies) {
     erase_if(each.device_uses, [&](const device_use& use) {
       return launched.count(printed[use.kernel]) != 0 && !each.origin.unit->launches(use.module, *use.kernel);
     });
+  }
+}
+
+// Two kinds of kernel may never run. One has no launch, as when --gc-sections removed an unused part of a
+// library together with its setter; a file that launches nothing at all is taken as a fragment, and given no
+// such credit. The other is a template whose instances in several files share a stub, so that the runtime
+// picks just one.
+void doubt_idle_kernels(std::vector<subject>& copies) {
+  std::set<std::pair<const unit*, std::uint64_t>> served;
+  for (const subject& each : copies) {
+    if (!each.host_may_write()) continue;
+    for (const device_use& use : each.device_uses)
+      served.emplace(each.origin.unit, each.origin.unit->stub_of(use.module, *use.kernel));
+  }
+  for (subject& each : copies) {
+    unit& home = *each.origin.unit;
+    for (device_use& use : each.device_uses) {
+      const std::uint64_t stub = home.stub_of(use.module, *use.kernel);
+      const bool has_served_twin = stub != 0 && !each.module().relocatable && !each.host_may_write() &&
+                                   served.count({&home, stub}) != 0;
+      use.doubtful = has_served_twin || (!home.launches(use.module, *use.kernel) && home.launches_any());
+    }
   }
 }
 
@@ -138,9 +160,9 @@ copy described(subject& each) {
               home.source_of(use.module),
               home.host().file_of(home.modules()[use.module]),
               {}};
-    who.certain = use.access.reads;
+    who.certain = use.access.reads && !use.doubtful;
     if (use.access.reads || use.access.unknown) facts.readers.push_back(who);
-    who.certain = use.access.writes;
+    who.certain = use.access.writes && !use.doubtful;
     if (writable && (use.access.writes || use.access.unknown)) facts.writers.push_back(who);
   }
   return std::move(facts);
@@ -194,6 +216,7 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
   for_each_copy(copies, add_device_facts);
   if (!needed && !kernels_leave_doubt(copies)) return result;
   if (copies.size() > 1) drop_unlaunched_twins(copies);
+  doubt_idle_kernels(copies);
   result.facts = variable{name, {}};
   for_each_copy(copies, [&](subject& each) { result.facts->copies.push_back(described(each)); });
   return result;

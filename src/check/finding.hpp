@@ -43,7 +43,7 @@ struct party {
   std::string source;   // the file whose copy it uses, `fall.cu`, or else a description of the module
   std::string binary;   // the executable, library or object
   place at;             // the line of a host call
-  bool certain = true;  // false if it only has the copy's address
+  bool certain = true;  // false if it only has the copy's address, or may never run
 };
 
 // The first bytes in which the copy that was read differs from the copy that was written.

@@ -94,7 +94,8 @@ class gatherer {
   // here.
   bool is_reachable_from_elsewhere(const registered_copy& copy) {
     const std::string_view name = copy.unit->host().exported_name(copy.variable->shadow);
-    if (name.empty()) return false;
+    // Under -rdc, nvcc gives even an anonymous namespace's shadows external linkage.
+    if (name.empty() || binary::starts_with(copy.variable->name, "__nv_static_")) return false;
     if (!copy.unit->host().is_linked() || !files_.files()[0].at_start || !files_.notes().empty()) return true;
     if (dynamic_names_.empty()) {
       for (const program_file& file : files_.files()) {

@@ -90,7 +90,8 @@ constexpr std::string_view maybe_unrelated =
     "the copies may be unrelated variables of one name; host debug information (-g) tells";
 constexpr std::string_view declared_apart = "the copies have different declarations, and may be unrelated";
 constexpr std::string_view maybe_unwritten = "the other copy may only be read through its address";
-constexpr std::string_view maybe_unread = "without PTX it is not certain what the kernels read";
+constexpr std::string_view maybe_unread =
+    "the read is not certain: the module has no PTX, or the kernel may never be launched";
 constexpr std::string_view maybe_called = "the copy has a writer too, but nothing seems to call it";
 constexpr std::string_view maybe_per_file =
     "the host reads the written copy too, so each file may keep its own on purpose";
@@ -165,9 +166,11 @@ finding describe_split(const variable& of, const split& found, bool host_is_read
   }
   for (const copy* victim : found.victims)
     append_if(result.readers, victim->readers, host_is_reader ? is_host : is_kernel);
-  const char* reader = host_is_reader               ? "the host reads "
-                       : result.readers.size() == 1 ? "a kernel reads "
-                                                    : "kernels read ";
+  const auto surely = std::count_if(result.readers.begin(), result.readers.end(), is_certain);
+  const char* reader = host_is_reader ? "the host reads "
+                       : surely == 0  ? "a kernel may read "
+                       : surely == 1  ? "a kernel reads "
+                                      : "kernels read ";
   result.message = "'" + of.name + "' has " + counted(copies, "copy", "copies") + ", and " + reader +
                    std::to_string(found.victims.size()) + " that nothing writes";
   if (first.was_extern)

@@ -75,14 +75,25 @@ const std::string& unit::source_of(std::size_t module) {
   return source;
 }
 
-bool unit::launches(std::size_t module, const std::string& kernel) {
+std::uint64_t unit::stub_of(std::size_t module, const std::string& kernel) {
   auto& stubs = stubs_[module];
   if (stubs.empty()) {
     for (const binary::registered_kernel& each : modules()[module].kernels)
       stubs.emplace(each.name, each.stub);
   }
   const auto found = stubs.find(kernel);
-  return found == stubs.end() || host_->can_run(found->second);
+  return found != stubs.end() ? found->second : 0;
+}
+
+bool unit::launches_any() {
+  const auto is_launched = [&](const binary::registered_kernel& kernel) {
+    return host_->can_run(kernel.stub);
+  };
+  const auto has_launched = [&](const binary::registered_module& module) {
+    return std::any_of(module.kernels.begin(), module.kernels.end(), is_launched);
+  };
+  if (!launches_any_) launches_any_ = std::any_of(modules().begin(), modules().end(), has_launched);
+  return *launches_any_;
 }
 
 std::vector<bank> unit::banks(extent wanted) {

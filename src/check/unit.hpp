@@ -41,8 +41,13 @@ class unit {
   // The module's source file or, failing that, words that tell it from the others.
   const std::string& source_of(std::size_t module);
 
+  // The host function that stands for a kernel, or 0 if the kernel is not registered.
+  std::uint64_t stub_of(std::size_t module, const std::string& kernel);
   // Whether host code that can run launches the kernel or takes its address.
-  bool launches(std::size_t module, const std::string& kernel);
+  bool launches(std::size_t module, const std::string& kernel) {
+    return host_->can_run(stub_of(module, kernel));
+  }
+  bool launches_any();
 
   std::vector<bank> banks(extent wanted);
 
@@ -53,6 +58,7 @@ class unit {
   std::size_t unpacked_ = 0;
   device_facts device_;
   std::optional<std::vector<std::string_view>> shared_names_;
+  std::optional<bool> launches_any_;
   std::unordered_map<std::size_t, std::string> sources_;
   std::unordered_map<std::size_t, std::unordered_map<std::string_view, std::uint64_t>> stubs_;
 };

@@ -1,0 +1,54 @@
+// Reads the split variables, and writes its own copies of the others in ways that are hard to see.
+#include "variables.cuh"
+
+static const void* own_symbols[] = {&own_in_table, nullptr};
+static void* cached_address;
+
+__attribute__((noinline)) const void* returned_symbol() { return &own_returned; }
+const void** symbol_table() { return own_symbols; }
+
+static __noinline__ __device__ int deeper() { return bad_deep; }
+static __noinline__ __device__ int deep() { return deeper() + 1; }
+
+static __global__ void reader_kernel(int* out) {
+  *out = bad_plain + bad_async.second[1] + bad_default + bad_wrapped + bad_addressed + bad_in_table +
+         bad_in_local_table + bad_member + bad_graph + deep() + bad_static_setter + bad_device[threadIdx.x] +
+         outer::bad_nested + bad_anonymous + bad_template<int, 2>[1];
+}
+
+static __global__ void store_kernel(int* argument) {
+  const int at = threadIdx.x;
+  atomicAdd(&bad_counter, 1);
+  atomicAdd(&reader_only_count, 1);
+  element(bad_result, at) = at;
+  element(own_by_kernel, at) = at;
+  argument[at] = at;
+  *alias = at;
+}
+
+int run_reader(int* out, int value) {
+  upload(value, "cudaMemcpyFromSymbol", &own_wrapped);
+  void* address = nullptr;
+  cudaGetSymbolAddress(&address, own_addressed);
+  cudaMemsetAsync(address, value, sizeof(int));
+  if (cached_address == nullptr) cudaGetSymbolAddress(&cached_address, own_cached);
+  cudaMemcpy(cached_address, &value, sizeof value, cudaMemcpyHostToDevice);
+  upload(value, "table", symbol_table()[value - 1]);
+  const void* local[] = {&own_other, &own_in_local_table};
+  for (int at = 0; at <= value; ++at) upload(value, "local", local[at]);
+  Uploader(&own_member).write_now(value);
+  upload(value, "returned", returned_symbol());
+  upload(value, "chosen", value > 3 ? &own_other : &own_chosen);
+  (new Uploader(&own_virtual))->write(value);
+  upload_all(1, &own_variadic);
+  upload_seventh(1, 2, 3, 4, 5, value, &own_seventh);
+  for (int turn = 0; turn < value; ++turn) {
+    cudaMemcpyFromSymbol(&value, own_late, sizeof value);
+    if (value == 0) cudaMemcpyToSymbol(own_late, &turn, sizeof turn);
+  }
+  cudaGetSymbolAddress(&address, own_by_argument);
+  store_kernel<<<1, 4>>>(static_cast<int*>(address));
+  own_kernel<<<1, 1>>>(out);
+  reader_kernel<<<1, 1>>>(out);
+  return get_count();
+}

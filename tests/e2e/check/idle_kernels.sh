@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# A kernel that may never run is no proof of a fault.
+# shellcheck source=tests/e2e/check/lib.sh
+source "$CUCONST_SOURCE/tests/e2e/check/lib.sh"
+need_nvcc
+cat >shared.cuh <<'CODE'
+static __constant__ int level;
+static __constant__ int scale;
+template <class T> __global__ void scale_kernel(T* out) { *out = scale; }
+template <class T> __attribute__((noinline)) void scaled(T* out, int value) {
+  cudaMemcpyToSymbol(scale, &value, sizeof value);
+  scale_kernel<<<1, 1>>>(out);
+}
+CODE
+cat >main.cu <<'CODE'
+#include "shared.cuh"
+void other(int* out, int value);
+__global__ void used(int* out) { *out = level; }
+int main(int count, char**) {
+  cudaMemcpyToSymbol(level, &count, sizeof count);
+  used<<<1, 1>>>(&count);
+  scaled(&count, count);
+  other(&count, count);
+}
+CODE
+cat >part.cu <<'CODE'
+#include "shared.cuh"
+__global__ void unused(int* out) { *out = level; }
+void run_unused(int* out) {
+  cudaMemcpyToSymbol(level, out, sizeof *out);
+  unused<<<1, 1>>>(out);
+}
+void other(int* out, int value) { scaled(out, value); }
+CODE
+# Before 13.0 a template kernel's stub is always shared between files.
+flags=(-g -Xcompiler -ffunction-sections)
+! "$NVCC" --help | grep -- -static-global-template-stub >/dev/null || flags+=(-static-global-template-stub=false)
+cuda "${flags[@]}" -c main.cu part.cu
+
+cuda main.o part.o -o whole
+check_json whole
+expect_findings "split warning scale"
+
+cuda main.o part.o -Xlinker --gc-sections -o collected
+check_json collected
+expect_findings "split warning level" "split warning scale"

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# What the checker's end-to-end scripts share, on top of ../lib.sh. They read its JSON with jq.
+# shellcheck source=tests/e2e/lib.sh
+source "$CUCONST_SOURCE/tests/e2e/lib.sh"
+command -v jq >/dev/null || skip "no jq"
+
+# check_json ARGUMENTS...: leaves the report in the file out, whatever the verdict.
+check_json() { "$CUCONST" check --format json "$@" >out || [[ -s out ]] || fail "no report from: $*"; }
+
+# variables CONDITION: the sorted names of the findings that meet a jq condition.
+variables() { jq -r ".findings[] | select($1) | .variable" out | LC_ALL=C sort -u; }
+
+expect_json() { jq -e "$1" out >/dev/null || fail "not true: $1"$'\n'"$(cat out)"; }
+
+# expect_findings 'RULE SEVERITY VARIABLE'...: these and no others, in order.
+expect_findings() {
+  local got
+  got=$(jq -r '.findings[] | "\(.rule) \(.severity) \(.variable)"' out)
+  [[ $got == "$(printf '%s\n' "$@")" ]] || fail "findings are not [$*]:"$'\n'"$(cat out)"
+}
+
+# need_support NVCC_FLAGS...: skips unless the host compiler and the linker that they name are installed.
+need_support() {
+  [[ $* != *clang++* ]] || command -v clang++ >/dev/null || skip "no clang++"
+  [[ $* != *use-ld=lld* ]] || command -v ld.lld >/dev/null || skip "no lld"
+  [[ $* != *use-ld=gold* ]] || command -v ld.gold >/dev/null || skip "no gold"
+  [[ $* != *--compress-mode* ]] || "$NVCC" --help | grep -- --compress-mode >/dev/null || skip "no --compress-mode"
+}
+
+cuda() { "$NVCC" -arch=sm_90 -w "$@"; }
+
+# build_case NAME FOLDER [NVCC_FLAGS]: one of tests/cases.
+build_case() {
+  NVCCFLAGS="-w ${3:-}" sh "$CUCONST_SOURCE/tests/cases/$1/build.sh" "$2"
+}
