@@ -23,7 +23,8 @@ function(cuconst_script_test name script)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "ARGS;LABELS")
   cmake_path(ABSOLUTE_PATH script)
   add_test(NAME ${name} COMMAND bash "${script}" ${arg_ARGS})
-  set(environment
+  list(POP_FRONT CUDAToolkit_INCLUDE_DIRS cuda_include)
+  set(environment "CUDA_INCLUDE=${cuda_include}"
     "CUCONST_SOURCE=${PROJECT_SOURCE_DIR}" "CUCONST_BUILD=${PROJECT_BINARY_DIR}"
     "CUCONST_LIB_DIR=${CUCONST_LIB_DIR}" "CUCONST=${CUCONST_BIN_DIR}/cuconst"
     "NVCC=${CUDAToolkit_NVCC_EXECUTABLE}" "CXX=${CMAKE_CXX_COMPILER}")
@@ -32,7 +33,13 @@ function(cuconst_script_test name script)
 endfunction()
 
 if(CUCONST_WITH_LIBRARY)
-  add_subdirectory(library)
+  set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "CUDA compiler")
+  enable_language(CUDA)
+  add_subdirectory(gpu)
+  add_subdirectory(e2e/library)
+  if(CUCONST_WITH_TOOL)
+    add_subdirectory(e2e/repair)
+  endif()
 endif()
 if(CUCONST_WITH_TOOL)
   add_subdirectory(tool)

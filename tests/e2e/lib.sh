@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What every end-to-end script starts with: an empty working folder and a few assertions.
-# CTest sets CUCONST (the tool), CUCONST_SOURCE, CUCONST_BUILD, CUCONST_LIB_DIR, NVCC and CXX.
+# CTest sets CUCONST (the tool), CUCONST_SOURCE, CUCONST_BUILD, CUCONST_LIB_DIR, NVCC, CUDA_INCLUDE and CXX.
 set -euo pipefail
 
 work=$(mktemp -d)

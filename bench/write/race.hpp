@@ -1,0 +1,80 @@
+// Times several ways of doing one thing in turns, so that a change in the machine's speed hits them all.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <string>
+#include <vector>
+
+// The programs are linked with the repair. These are CUDA's own functions, as a program without it calls
+// them.
+extern "C" decltype(cudaMemcpyToSymbol) __real_cudaMemcpyToSymbol;
+extern "C" decltype(cudaMemcpyToSymbolAsync) __real_cudaMemcpyToSymbolAsync;
+extern "C" decltype(cudaMemcpyAsync) __real_cudaMemcpyAsync;
+
+inline void must(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  std::fprintf(stderr, "CUDA failed: %s\n", cudaGetErrorString(status));
+  std::exit(1);
+}
+
+inline double microseconds() {
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now().time_since_epoch())
+      .count();
+}
+
+inline double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
+}
+
+struct runner {
+  std::string name;
+  std::function<void(unsigned step)> step;
+};
+
+// Prints a row for each runner: the label, its name, its microseconds for a step, and the median over the
+// rounds of its time divided by the first runner's.
+inline void race(const std::string& label, const std::vector<runner>& runners, int rounds, int steps) {
+  static unsigned next_step = 0;
+  std::vector<std::vector<double>> times(runners.size());
+  for (int round = -1; round < rounds; ++round) {
+    for (std::size_t turn = 0; turn < runners.size(); ++turn) {
+      const std::size_t which = round % 2 == 0 ? turn : runners.size() - 1 - turn;
+      const double start = microseconds();
+      for (int i = 0; i < steps; ++i) runners[which].step(++next_step);
+      must(cudaDeviceSynchronize());
+      if (round >= 0) times[which].push_back((microseconds() - start) / steps);
+    }
+  }
+  for (std::size_t which = 0; which < runners.size(); ++which) {
+    std::vector<double> ratios = times[which];
+    for (std::size_t round = 0; round < ratios.size(); ++round) ratios[round] /= times[0][round];
+    std::printf("%s\t%s\t%.2f\t%.4f\n", label.c_str(), runners[which].name.c_str(), median(times[which]),
+                median(ratios));
+  }
+}
+
+// The kernels' count of wrong values. Any ends the program with an error.
+class tally {
+ public:
+  tally() {
+    must(cudaMalloc(&count_, sizeof(unsigned)));
+    must(cudaMemset(count_, 0, sizeof(unsigned)));
+  }
+  unsigned* counter() const { return static_cast<unsigned*>(count_); }
+  int exit_status() const {
+    unsigned wrong = 0;
+    must(cudaMemcpy(&wrong, count_, sizeof wrong, cudaMemcpyDeviceToHost));
+    if (wrong != 0) std::fprintf(stderr, "%u launches read a wrong value\n", wrong);
+    return wrong != 0 ? 1 : 0;
+  }
+
+ private:
+  void* count_ = nullptr;
+};

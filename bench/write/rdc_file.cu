@@ -1,0 +1,16 @@
+// The usual cure, for comparison: one copy, under -rdc.
+#include "file.hpp"
+
+__constant__ unsigned only_copy[value_words];
+
+__global__ void rdc_kernel(unsigned wanted, unsigned last, unsigned* wrong) {
+  if (only_copy[0] != wanted || only_copy[last] != wanted) atomicAdd(wrong, 1);
+}
+
+const file& rdc_file() {
+  static const file self{{only_copy},
+                         [](unsigned wanted, unsigned last, unsigned* wrong, cudaStream_t stream) {
+                           rdc_kernel<<<1, 1, 0, stream>>>(wanted, last, wrong);
+                         }};
+  return self;
+}

@@ -1,0 +1,27 @@
+// Sixteen scalars that are neighbours in the bank, and sixteen with other variables between them.
+#include <cuconst/declare.hpp>
+
+#include "file.hpp"
+
+#define EACH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+
+#define DECLARE_NEAR(n) CUCONST(unsigned, near_##n);
+#define DECLARE_FAR(n)        \
+  CUCONST(unsigned, far_##n); \
+  CUCONST(unsigned[7], between_##n);
+EACH(DECLARE_NEAR)
+EACH(DECLARE_FAR)
+
+static __global__ void check_kernel(unsigned wanted, unsigned group, unsigned* wrong) {
+#define CHECK(n) \
+  if ((group == 0 ? near_##n : far_##n) != wanted + (n)) atomicAdd(wrong, 1);
+  EACH(CHECK)
+}
+
+static void check(unsigned wanted, unsigned group, unsigned* wrong, cudaStream_t stream) {
+  check_kernel<<<1, 1, 0, stream>>>(wanted, group, wrong);
+}
+
+#define NEAR(n) &near_##n,
+#define FAR(n) &far_##n,
+static const file& self = files().emplace_back(file{{EACH(NEAR) EACH(FAR)}, check});

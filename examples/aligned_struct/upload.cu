@@ -1,0 +1,5 @@
+#include <cuconst/cuconst.hpp>
+
+#include "params.cuh"
+
+void upload(const Params& value) { cuconst::set(params, value); }

@@ -1,0 +1,22 @@
+#include <cstdio>
+#include <cuconst/cuconst.hpp>
+#include <vector>
+
+void read_east(double* speed);
+void read_up(double* speed);
+
+int main() {
+  void* memory = nullptr;
+  if (cudaMallocHost(&memory, 2 * sizeof(double)) != cudaSuccess) return std::puts("no GPU"), 1;
+  auto* const speeds = static_cast<double*>(memory);
+
+  const cuconst::any_symbol wind = cuconst::find("sim::wind");
+  const std::vector<double> values(wind.size() / sizeof(double), 2.5);
+  wind.write(values.data(), wind.size());
+  read_east(&speeds[0]);
+  read_up(&speeds[1]);
+
+  const bool right = cudaDeviceSynchronize() == cudaSuccess && speeds[0] == 2.5 && speeds[1] == 2.5;
+  std::printf("%s has %zu bytes: %s\n", wind.name(), wind.size(), right ? "right" : "WRONG");
+  return right ? 0 : 1;
+}

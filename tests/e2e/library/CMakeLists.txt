@@ -1,0 +1,10 @@
+foreach(name compilers headers machine_code static)
+  cuconst_script_test(library.${name} ${name}.sh)
+endforeach()
+cuconst_script_test(library.misuse_with_host_compiler misuse.sh ARGS host)
+cuconst_script_test(library.misuse_with_nvcc misuse.sh ARGS nvcc)
+
+cuconst_script_test(library.python python.sh LABELS gpu)
+cuconst_script_test(library.lifetime lifetime.sh LABELS gpu)
+cuconst_script_test(library.lifetime_with_rdc lifetime.sh ARGS -rdc=true LABELS gpu)
+cuconst_script_test(library.lifetime_with_shared_runtime lifetime.sh ARGS -cudart=shared -O2 LABELS gpu)

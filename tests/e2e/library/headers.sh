@@ -1,0 +1,17 @@
+#!/bin/bash
+# Each public header compiles alone under strict warnings, with no exceptions and no RTTI.
+# shellcheck source=tests/e2e/library/lib.sh
+. "$CUCONST_SOURCE/tests/e2e/library/lib.sh"
+
+for header in include/cuconst/*.hpp; do
+  echo "#include <${header#include/}>" |
+    "$CXX" "${host_flags[@]}" -fsyntax-only -fno-exceptions -fno-rtti -Wall -Wextra -Wpedantic -Wshadow -Wconversion \
+      -Werror -x c++ -
+done
+
+nm -DC --defined-only lib/libcuconst.so >symbols
+expect_text symbols "cuconst::detail::write"
+if grep -vE 'cuconst::(detail::|error)' symbols; then fail "the library exports more than its interface"; fi
+readelf -d lib/libcuconst.so >dynamic
+expect_text dynamic "soname: [libcuconst.so.0]"
+expect_no_text dynamic libcuda

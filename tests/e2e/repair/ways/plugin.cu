@@ -1,0 +1,3 @@
+#include "variables.cuh"
+
+FILE_FUNCTIONS(plugin)

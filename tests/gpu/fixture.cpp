@@ -1,0 +1,104 @@
+#include "gpu/fixture.hpp"
+
+#include <algorithm>
+
+namespace {
+
+std::vector<const module*>& module_list() {
+  static auto* const list = new std::vector<const module*>;
+  return *list;
+}
+
+bool tests_have_begun = false;
+
+}  // namespace
+
+int scalar_seen_while_loading = 0;
+
+const std::vector<const module*>& modules() { return module_list(); }
+
+void module_arrived(const module* added, bool launch) {
+  module_list().push_back(added);
+  if (launch && tests_have_begun) scalar_seen_while_loading = look(*added)->scalar;
+}
+
+void module_left(const module* removed) {
+  module_list().erase(std::find(module_list().begin(), module_list().end(), removed));
+}
+
+std::unique_ptr<sight> look(const module& file, cudaStream_t stream) {
+  auto seen = std::make_unique<sight>();
+  sight* on_device = nullptr;
+  EXPECT_EQ(cudaMalloc(&on_device, sizeof(sight)), cudaSuccess);
+  file.look(on_device, stream != nullptr ? stream : cudaStreamLegacy);
+  EXPECT_EQ(cudaMemcpyAsync(seen.get(), on_device, sizeof(sight), cudaMemcpyDeviceToHost, stream),
+            cudaSuccess);
+  EXPECT_EQ(cudaFree(on_device), cudaSuccess);
+  return seen;
+}
+
+void in_every_file(const std::function<void(const sight&)>& expect, cudaStream_t stream) {
+  ASSERT_GE(modules().size(), 2U);
+  for (const module* file : modules()) {
+    SCOPED_TRACE(file->name);
+    expect(*look(*file, stream));
+  }
+}
+
+void expect_scalar(int wanted, cudaStream_t stream) {
+  in_every_file([&](const sight& seen) { EXPECT_EQ(seen.scalar, wanted); }, stream);
+}
+
+void Gpu::SetUp() {
+  int devices = 0;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) GTEST_SKIP() << "no GPU";
+  tests_have_begun = true;
+  acquire();
+}
+
+void Gpu::TearDown() {
+  if (wrong == nullptr) return;
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+  release();
+}
+
+void Gpu::acquire() {
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  ASSERT_CUDA(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
+  ASSERT_CUDA(cudaMalloc(&wrong, sizeof *wrong));
+  ASSERT_CUDA(cudaMemset(wrong, 0, sizeof *wrong));
+  ASSERT_CUDA(cudaDeviceSynchronize());
+}
+
+void Gpu::release() {
+  cudaStreamDestroy(stream);
+  cudaStreamDestroy(other);
+  cudaFree(wrong);
+}
+
+void Gpu::load_kernels() {
+  for (const module* file : modules()) file->check(0, 0, wrong, stream);
+  wrong_reads();
+  gate(stream).open();
+}
+
+unsigned Gpu::wrong_reads() {
+  unsigned count = 0;
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  EXPECT_EQ(cudaMemcpy(&count, wrong, sizeof count, cudaMemcpyDeviceToHost), cudaSuccess);
+  EXPECT_EQ(cudaMemset(wrong, 0, sizeof *wrong), cudaSuccess);
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  return count;
+}
+
+cudaGraphExec_t Gpu::capture(const std::function<void()>& work) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t runnable = nullptr;
+  EXPECT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  work();
+  if (cudaStreamEndCapture(stream, &graph) != cudaSuccess) throw std::runtime_error("the capture was ended");
+  EXPECT_EQ(cudaGraphInstantiate(&runnable, graph, 0), cudaSuccess);
+  EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
+  return runnable;
+}

@@ -1,0 +1,11 @@
+#!/bin/bash
+# The GPU tests are clean under compute-sanitizer, except those that stall a stream or provoke a CUDA error.
+# shellcheck source=tests/e2e/lib.sh
+. "$CUCONST_SOURCE/tests/e2e/lib.sh"
+need_gpu
+PATH=$PATH:$(dirname "$NVCC")
+command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
+
+CUCONST_TEST_BRIEFLY=1 expect_status 0 compute-sanitizer --error-exitcode 1 "$1" \
+  --gtest_filter='-*Gate*:*Provoked*:*LeakNothing*'
+expect_text out "ERROR SUMMARY: 0 errors"

@@ -1,0 +1,168 @@
+#include <array>
+#include <cstring>
+#include <numeric>
+#include <random>
+
+#include "gpu/fixture.hpp"
+
+TEST_F(Gpu, InitialValuesAreInEveryFile) {
+  in_every_file([](const sight& seen) {
+    EXPECT_EQ(seen.defaults.steps, 7);
+    EXPECT_EQ(seen.primes[2], 5);
+  });
+  EXPECT_EQ(cuconst::get(defaults).rate, 0.5F);
+  EXPECT_EQ(cuconst::get(primes), (std::array<double, 3>{2, 3, 5}));
+}
+
+TEST_F(Gpu, EveryKindOfVariableReachesEveryFile) {
+  const int pointee = 41;
+  ASSERT_CUDA(cudaMemcpy(wrong, &pointee, sizeof pointee, cudaMemcpyHostToDevice));
+  std::vector<int> counting(table_size);
+  std::iota(counting.begin(), counting.end(), 5);
+
+  cuconst::set(scalar, 3);
+  cuconst::set(older, 4);
+  cuconst::set(params, {64, 32, 16});
+  cuconst::set(params.nz, 48);
+  cuconst::set(taps, {9, 9, 9, 9});
+  cuconst::set(cuconst::ref(taps), std::vector<float>{1, 2});
+  cuconst::set(grid[1][2], {1, 2, 3, 4});
+  cuconst::set(pointer, reinterpret_cast<const int*>(wrong));
+  cuconst::set(table, counting);
+  cuconst::set(cuconst::find("outer::inner::v1::nested").as<long>(), 1L << 40);
+
+  in_every_file([&](const sight& seen) {
+    EXPECT_EQ(seen.scalar, 3);
+    EXPECT_EQ(seen.older, 4);
+    EXPECT_EQ(seen.params.na * seen.params.nz * seen.params.nr, 64 * 48 * 16);
+    EXPECT_EQ(std::vector<float>(seen.taps, seen.taps + 4), (std::vector<float>{1, 2, 9, 9}));
+    EXPECT_EQ(seen.grid[1][2][3], 4);
+    EXPECT_EQ(seen.pointee, 41);
+    EXPECT_TRUE(std::equal(counting.begin(), counting.end(), seen.table));
+    EXPECT_EQ(seen.nested, 1L << 40);
+  });
+  EXPECT_EQ(cuconst::get(grid)[1][2][0], 1);
+  cuconst::set(pointer, nullptr);
+}
+
+TEST_F(Gpu, RandomWritesMatchAModelOnEveryRoute) {
+  const cuconst::where routes[] = {
+      {}, stream, cudaStreamLegacy, cudaStreamPerThread, cuconst::scatter(stream), cuconst::all_devices};
+  std::mt19937 random(1);
+  std::vector<unsigned char> model(sizeof bytes);
+  const cuconst::any_symbol target = cuconst::ref(bytes);
+  cuconst::set(bytes, model);
+  for (int step = 0; step < 240; ++step) {
+    const std::size_t unit = step % 5 < 3 ? 4 : 1;
+    const std::size_t size = unit * (1 + random() % (random() % 2 == 0 ? 6 : sizeof bytes / unit));
+    const std::size_t offset = random() % (sizeof bytes - size + 1) / unit * unit;
+    for (std::size_t i = 0; i < size; ++i) model[offset + i] = static_cast<unsigned char>(random());
+    target.write(&model[offset], size, offset, routes[step % 6]);
+    cudaStream_t order[] = {nullptr, stream, nullptr, cudaStreamPerThread, stream, nullptr};
+    const auto seen = look(*modules()[random() % modules().size()], order[step % 6]);
+    ASSERT_TRUE(std::equal(model.begin(), model.end(), seen->bytes)) << "step " << step;
+  }
+  EXPECT_TRUE(std::equal(model.begin(), model.end(), cuconst::get(bytes).begin()));
+}
+
+TEST_F(Gpu, ScatterWritesLargeValuesAndBatches) {
+  const std::vector<int> sevens(table_size, 7);
+  cuconst::batch().set(table, sevens).set(scalar, 8).set(taps[3], 9).commit(cuconst::scatter(stream));
+  in_every_file(
+      [&](const sight& seen) {
+        EXPECT_TRUE(std::equal(sevens.begin(), sevens.end(), seen.table));
+        EXPECT_EQ(seen.scalar, 8);
+        EXPECT_EQ(seen.taps[3], 9);
+      },
+      stream);
+}
+
+TEST_F(Gpu, ABatchWritesNeighboursAndOverlaps) {
+  cuconst::batch frame;
+  frame.set(scalar, 1)
+      .set(params, {1, 2, 3})
+      .set(neighbour, 2)
+      .set(params.nz, 20)
+      .set(scalar, 10)
+      .commit(stream);
+  in_every_file(
+      [](const sight& seen) {
+        EXPECT_EQ(seen.scalar + seen.neighbour, 12);
+        EXPECT_EQ(seen.params.nz + seen.params.nr, 23);
+      },
+      stream);
+}
+
+TEST_F(Gpu, EachLaunchSeesTheWriteBeforeIt) {
+  std::vector<unsigned char> filler(sizeof bytes);
+  for (cudaStream_t on : {stream, cudaStreamLegacy}) {
+    cuconst::batch frame;
+    for (int step = 0; step < 3000; ++step) {  // enough to go round the staging memory
+      frame.set(bytes, filler).set(scalar, step).commit(on);
+      modules()[step % modules().size()]->check(step, 0, wrong, on);
+    }
+    EXPECT_EQ(wrong_reads(), 0U);
+  }
+}
+
+TEST_F(Gpu, BehindAGateWritesNeitherWaitNorSeeLaterChanges) {
+  load_kernels();
+  cuconst::preload();
+  cuconst::set(scalar, -1);
+  int* pinned = nullptr;
+  ASSERT_CUDA(cudaMallocHost(&pinned, sizeof(int)));
+  std::vector<unsigned char> filler(sizeof bytes);
+  gate stalled(stream);
+  for (int step = 0; step < 60; ++step) {
+    *pinned = step;
+    cuconst::set(scalar, *pinned, step % 2 == 0 ? cuconst::where(stream) : cuconst::scatter(stream));
+    cuconst::set(bytes, filler, stream);
+    modules()[step % modules().size()]->check(step, 0, wrong, stream);
+  }
+  EXPECT_EQ(cuconst::get(scalar), -1);
+  EXPECT_TRUE(stalled.open());
+  EXPECT_EQ(wrong_reads(), 0U);
+  cudaFreeHost(pinned);
+}
+
+TEST_F(Gpu, MemcpyFamilyFollowsCuda) {
+  const float values[] = {1, 2, 3, 4};
+  float* on_device = nullptr;
+  float* pinned = nullptr;
+  ASSERT_CUDA(cudaMalloc(&on_device, sizeof values));
+  ASSERT_CUDA(cudaMallocHost(&pinned, sizeof values));
+  ASSERT_CUDA(cuconst::memcpy_to_symbol(taps, values, sizeof values));
+  ASSERT_CUDA(cuconst::memcpy_from_symbol(on_device, taps, 8, 8, cudaMemcpyDeviceToDevice));
+  ASSERT_CUDA(cuconst::memcpy_to_symbol(taps, on_device, 4, 0, cudaMemcpyDeviceToDevice));
+  ASSERT_CUDA(cuconst::memcpy_to_symbol_async(taps, on_device + 1, 4, 4, cudaMemcpyDefault, stream));
+  ASSERT_CUDA(cuconst::memcpy_from_symbol_async(pinned, taps, 4, 4, cudaMemcpyDeviceToHost, stream));
+  ASSERT_CUDA(cuconst::memcpy_to_symbol_async(taps, pinned, 4, 8, cudaMemcpyHostToDevice, stream));
+  in_every_file(
+      [](const sight& seen) {
+        EXPECT_EQ(std::vector<float>(seen.taps, seen.taps + 4), (std::vector<float>{3, 4, 4, 4}));
+      },
+      stream);
+
+  EXPECT_EQ(cuconst::memcpy_to_symbol(taps, values, 16, 4), cudaErrorInvalidValue);
+  EXPECT_EQ(cuconst::memcpy_to_symbol(values, values, 4), cudaErrorInvalidSymbol);
+  EXPECT_EQ(cuconst::memcpy_to_symbol(taps, values, 4, 0, cudaMemcpyDeviceToHost),
+            cudaErrorInvalidMemcpyDirection);
+  EXPECT_EQ(cuconst::memcpy_to_symbol(taps, values, 4, 0, cudaMemcpyDeviceToDevice), cudaErrorInvalidValue);
+  cudaFree(on_device);
+  cudaFreeHost(pinned);
+}
+
+TEST_F(Gpu, GetReportsCopiesThatDisagree) {
+  if (std::string(modules().front()->name).find("rdc") == 0) GTEST_SKIP() << "one copy";
+  cuconst::set(scalar, 1);
+  ASSERT_CUDA(modules().front()->set_own_copy_only(2));
+  EXPECT_ERROR("disagree", cuconst::get(scalar));
+  cuconst::set(scalar, 3);
+  EXPECT_EQ(cuconst::get(scalar), 3);
+}
+
+TEST_F(Gpu, ProvokedErrorOfTheProgramIsKept) {
+  ASSERT_EQ(cudaSetDevice(1000), cudaErrorInvalidDevice);
+  cuconst::set(scalar, 1);
+  EXPECT_NE(cudaGetLastError(), cudaSuccess);
+}
