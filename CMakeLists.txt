@@ -38,6 +38,7 @@ endif()
 if(CUCONST_WITH_TOOL)
   add_subdirectory(src/binary)
   add_subdirectory(src/check)
+  add_subdirectory(src/observe)
   add_subdirectory(src/cli)
 endif()
 

@@ -4,6 +4,8 @@ add_executable(cuconst_tool
   list.cpp
   main.cpp
   progress.cpp
+  run.cpp
+  run_child.cpp
   output.cpp)
 add_executable(cuconst::tool ALIAS cuconst_tool)
 cuconst_own_target(cuconst_tool)
@@ -14,6 +16,11 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 target_compile_definitions(cuconst_tool PRIVATE
   CUCONST_BIN_TO_LIB="${bin_to_lib}" CUCONST_WRAP_OPTIONS="--wrap=${wrapped}" CUCONST_NAME_WORDS=${CUCONST_NAME_WORDS})
 target_link_libraries(cuconst_tool PRIVATE cuconst_names cuconst_check cuconst_dependency::cli11)
+target_link_libraries(cuconst_tool PRIVATE cuconst_journal ${CMAKE_DL_LIBS})
+target_compile_definitions(cuconst_tool PRIVATE CUCONST_HAS_OBSERVER=$<TARGET_EXISTS:cuconst_observer>)
+if(TARGET cuconst_observer)
+  add_dependencies(cuconst_tool cuconst_observer)
+endif()
 set_target_properties(cuconst_tool PROPERTIES
   OUTPUT_NAME cuconst EXPORT_NAME tool RUNTIME_OUTPUT_DIRECTORY "${CUCONST_BIN_DIR}")
 

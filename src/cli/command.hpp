@@ -37,6 +37,7 @@ struct command {
 
 command check_command();
 command list_command();
+command run_command();
 command link_flags_command();
 
 }  // namespace cuconst::cli

@@ -12,8 +12,20 @@ std::vector<command> all_commands() {
   std::vector<command> commands;
   commands.push_back(check_command());
   commands.push_back(list_command());
+  commands.push_back(run_command());
   commands.push_back(link_flags_command());
   return commands;
+}
+
+// CLI11 takes the word `[a,b]` for two values. A mark in front hides it, and comes off after parsing.
+constexpr char shield = '\x01';
+
+std::vector<std::string> shielded_in_reverse(int count, char** words) {
+  std::vector<std::string> result;
+  for (int at = count - 1; at > 0; --at) {
+    result.push_back(std::string(words[at][0] == '[' || words[at][0] == shield ? 1 : 0, shield) + words[at]);
+  }
+  return result;
 }
 
 void add_argument(CLI::App& parser, const argument& what) {
@@ -24,6 +36,7 @@ void add_argument(CLI::App& parser, const argument& what) {
   CLI::Option* option =
       std::visit([&](auto* value) { return parser.add_option(what.name, *value, what.help); }, what.value);
   option->type_name(what.value_name);
+  option->transform([](const std::string& word) { return word.substr(word[0] == shield ? 1 : 0); });
   if (!what.choices.empty()) option->check(CLI::IsMember(what.choices).description(""));
   if (what.name[0] != '-') {
     option->required();
@@ -46,7 +59,7 @@ int parse_and_run(int count, char** words) {
     for (const argument& what : each.arguments) add_argument(parser, what);
   }
   try {
-    tool.parse(count, words);
+    tool.parse(shielded_in_reverse(count, words));
   } catch (const CLI::Success& request) {
     return tool.exit(request);
   } catch (const CLI::ParseError& mistake) {

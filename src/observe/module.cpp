@@ -1,0 +1,165 @@
+// Variables come from the cubin, which is quick to read, and uses from the PTX, which is exact. Under -rdc
+// the loaded fat binary has no PTX, but its wrapper lists the fat binaries that went into the link.
+#include "observe/module.hpp"
+
+#include <algorithm>
+
+#include "binary/fatbin.hpp"
+#include "names/names.hpp"
+#include "observe/process.hpp"
+
+namespace cuconst::observe {
+namespace {
+
+const binary::fatbin_wrapper& wrapper_at(const void* image) {
+  return *static_cast<const binary::fatbin_wrapper*>(image);
+}
+
+binary::bytes container_at(std::uint64_t address) {
+  const void* start = reinterpret_cast<const void*>(address);
+  return {start, binary::fatbin_size({start, binary::fatbin_header_size})};
+}
+
+// Users cannot mend these libraries, and their device code runs to gigabytes.
+bool is_nvidia_library(std::string_view path) {
+  const std::string_view name = binary::base_name(path);
+  for (const std::string_view prefix :
+       {"libcublas", "libcudnn", "libcufft", "libcurand.", "libcusolver", "libcusparse", "libcutensor",
+        "libnccl.", "libnpp", "libnvinfer", "libnvjpeg", "libnvshmem"}) {
+    if (binary::starts_with(name, prefix)) return true;
+  }
+  return false;
+}
+
+std::unordered_set<std::string_view> changed_by_device(const std::vector<binary::device_code>& codes) {
+  std::unordered_set<std::string_view> names;
+  for (const binary::device_code& code : codes) {
+    for (const binary::device_variable& variable : code.variables) {
+      if (variable.pointed_to) names.insert(variable.name);
+    }
+    for (const binary::device_function& function : code.functions) {
+      for (const auto& [name, use] : function.uses) {
+        if (use.writes || use.unknown) names.insert(name);
+      }
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+std::unique_ptr<module> module::of(const void* image, journal& log) {
+  // Any other image is PTX text, a cubin or a bare fat binary, all of which are longer than the magic number.
+  if (binary::bytes(image, 4).read<std::uint32_t>(0) != binary::fatbin_wrapper::expected_magic)
+    return nullptr;
+  file_address home = file_address_of(wrapper_at(image).container);
+  if (home.file.empty() || is_nvidia_library(home.file)) return nullptr;
+  return std::make_unique<module>(image, std::move(home), log);
+}
+
+module::module(const void* wrapper, file_address home, journal& log) :wrapper_(wrapper),
+    home_(std::move(home)), log_(log) {}
+
+template <class Result, class Read>
+const Result& module::once(std::optional<Result>& result, Read read) {
+  if (result) return *result;
+  try {
+    result = read();
+  } catch (const binary::error& cause) {
+    log_.add_trouble(home_.file + ": " + cause.what());
+    result = Result();
+  }
+  return *result;
+}
+
+const std::unordered_map<std::string, module_variable>& module::variables() {
+  return once(variables_, [&] { return read_variables(); });
+}
+
+std::unordered_map<std::string, module_variable> module::read_variables() {
+  binary::device_code code =
+      binary::read_device_code(container_at(wrapper_at(wrapper_).container), binary::code_form::cubin);
+  if (wrapper_at(wrapper_).version == binary::fatbin_wrapper::of_module) source_ = code.source;
+  std::unordered_map<std::string, module_variable> result;
+  for (binary::device_variable& each : code.variables) {
+    if (each.managed || each.size == 0 || each.size > largest_variable) continue;
+    std::string key = names::printed(each.name) + (each.constant ? " c" : " d") + std::to_string(each.size);
+    module_variable& added = result[each.name];
+    added = {std::move(each), std::move(key)};
+  }
+  return result;
+}
+
+std::vector<binary::device_code> module::read_code() const {
+  const binary::fatbin_wrapper& wrapper = wrapper_at(wrapper_);
+  std::vector<binary::device_code> codes;
+  if (wrapper.version == binary::fatbin_wrapper::of_device_link && wrapper.modules != 0) {
+    for (const auto* part = reinterpret_cast<const std::uint64_t*>(wrapper.modules); *part != 0; ++part) {
+      codes.push_back(binary::read_device_code(container_at(*part)));
+    }
+  }
+  const auto unreadable = [](const binary::device_code& code) {
+    return code.form == binary::code_form::none;
+  };
+  if (codes.empty() || std::any_of(codes.begin(), codes.end(), unreadable)) {
+    codes.clear();
+    codes.push_back(binary::read_device_code(container_at(wrapper.container)));
+  }
+  return codes;
+}
+
+module::uses module::read_uses() {
+  const std::vector<binary::device_code> codes = read_code();
+  const std::unordered_set<std::string_view> changed = changed_by_device(codes);
+  std::vector<const binary::device_code*> pointers;
+  pointers.reserve(codes.size());
+  for (const binary::device_code& code : codes) pointers.push_back(&code);
+  uses result;
+  bool lacks_ptx = false;
+  for (const binary::kernel_uses& kernel : binary::uses_by_kernel(pointers)) {
+    const bool from_ptx = codes[kernel.module].form == binary::code_form::ptx;
+    lacks_ptx |= !from_ptx;
+    std::vector<kernel_read>& reads = result.by_kernel[kernel.kernel] = {};
+    std::vector<const module_variable*> maybe_indexed;
+    for (const auto& [name, use] : kernel.uses) {
+      const auto found = variables().find(name);
+      if (found == variables().end()) continue;
+      const module_variable* variable = &found->second;
+      if (use.reads || use.unknown) result.maybe_read.insert(variable);
+      if (!variable->constant && changed.count(name) != 0) continue;
+      if (use.reads || (use.unknown && from_ptx)) reads.push_back({variable, use.reads});
+      if (use.unknown && !from_ptx) maybe_indexed.push_back(variable);
+    }
+    // Machine code does not say which constant an indexed read is of, so only a sole candidate counts.
+    if (maybe_indexed.size() == 1 && !kernel.uses.at(maybe_indexed[0]->name).reads) {
+      reads.push_back({maybe_indexed[0], false});
+    }
+  }
+  if (lacks_ptx) {
+    for (const auto& [name, variable] : variables()) result.maybe_read.insert(&variable);
+  }
+  return result;
+}
+
+std::vector<kernel_read> module::reads_of(const std::string& kernel) {
+  const auto& by_kernel = once(uses_, [&] { return read_uses(); }).by_kernel;
+  const auto found = by_kernel.find(kernel);
+  return found != by_kernel.end() ? found->second : std::vector<kernel_read>();
+}
+
+bool module::any_kernel_may_read(const module_variable& variable) {
+  return once(uses_, [&] { return read_uses(); }).maybe_read.count(&variable) != 0;
+}
+
+const std::vector<std::uint32_t>* module::parameters_of(const std::string& kernel) {
+  const parameter_sizes& all =
+      once(parameters_, [&] { return read_parameter_sizes(container_at(wrapper_at(wrapper_).container)); });
+  const auto found = all.find(kernel);
+  return found != all.end() ? &found->second : nullptr;
+}
+
+copy_name module::name_of(const module_variable& variable) const {
+  return {home_, variable.name, source_.empty() ? binary::source_in_name(variable.name) : source_};
+}
+
+}  // namespace cuconst::observe

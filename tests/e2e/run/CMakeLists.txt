@@ -1,0 +1,20 @@
+cuconst_script_test(run.pass_through pass_through.sh)
+
+foreach(name IN ITEMS processes pytorch rival)
+  cuconst_script_test(run.${name} ${name}.sh LABELS gpu)
+endforeach()
+
+function(cuconst_scenes_test name)
+  cuconst_script_test(run.scenes.${name} scenes.sh ARGS ${ARGN} LABELS gpu)
+endfunction()
+cuconst_scenes_test(debug -arch=sm_90 -g)
+cuconst_scenes_test(shared-per-thread -arch=sm_90 -g -O2 -cudart shared --default-stream per-thread)
+cuconst_scenes_test(rdc -arch=sm_90 -g -rdc=true -Xnvlink --ignore-host-info)
+cuconst_scenes_test(stripped-ptx -gencode arch=compute_75,code=compute_75 -O2 -Xlinker -s)
+cuconst_scenes_test(cubin-only -gencode arch=compute_90,code=sm_90)
+
+file(GLOB cases CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/tests/cases" "${PROJECT_SOURCE_DIR}/tests/cases/*")
+list(FILTER cases INCLUDE REGEX "^(clean|split|stale)-")
+foreach(case IN LISTS cases)
+  cuconst_script_test(run.case.${case} case.sh ARGS ${case} LABELS gpu)
+endforeach()
