@@ -131,6 +131,8 @@ std::optional<verdict> judge_pair(const copy& victim, bool host_is_reader, const
       return std::nullopt;
     return verdict{severity::warning, maybe_per_file};
   }
+  // In a stripped file the repair's wrappers have no names, so a mere read-back looks like an escape.
+  if (victim.repaired && !source.certain && victim.initial != 0) return std::nullopt;
   if (victim.idle_writer) return verdict{severity::warning, maybe_called};
   if (!host_is_reader && !any(victim.readers, is_certain_kernel))
     return verdict{severity::warning, maybe_unread};

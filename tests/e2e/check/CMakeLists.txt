@@ -45,3 +45,8 @@ foreach(verdict IN LISTS verdicts)
   cuconst_script_test(check.case.${case}.O2 case.sh ARGS ${case} "-O2 -g" LABELS slow)
   cuconst_script_test(check.case.${case}.plain case.sh ARGS ${case} LABELS slow)
 endforeach()
+
+if(CUCONST_WITH_LIBRARY)
+  cuconst_script_test(check.cured cured.sh)
+  cuconst_script_test(check.cured.O3-rdc cured.sh ARGS "-O3 -g -rdc=true" LABELS slow)
+endif()
