@@ -96,10 +96,12 @@ class ptx_flow::body_reader {
 
   void read_mentions() {
     mentions_.clear();
+    has_brackets_ = false;
     std::size_t operand = 0;
     char open = 0;
     for (std::string_view token; (token = next())[0] != ';';) {
       const char c = token[0];
+      has_brackets_ |= c == '[';
       if (c == '[' || c == '(' || c == '{') {
         open = open != 0 ? open : c;
       } else if (c == ']' || c == ')' || (c == '}' && open == '{')) {
@@ -116,7 +118,8 @@ class ptx_flow::body_reader {
     read_mentions();
     if (opcode[0] == '.') {
       // Every call declares its own param0, param1 and so on.
-      if (opcode == ".param" && !mentions_.empty()) add_node(mentions_[0].name);
+      if (opcode == ".param" && !mentions_.empty())
+        body_.nodes[add_node(mentions_[0].name)].aggregate = has_brackets_;
       return;
     }
     const std::string_view verb = opcode.substr(0, opcode.find('.'));
@@ -189,6 +192,7 @@ class ptx_flow::body_reader {
   ptx_tokens& tokens_;
   std::unordered_map<std::string_view, std::size_t> nodes_;
   std::vector<mention> mentions_;
+  bool has_brackets_ = false;
 };
 
 void ptx_flow::read_body(const ptx_heading& heading, ptx_tokens& tokens) {
@@ -215,7 +219,8 @@ ptx_flow::fate ptx_flow::follow(const body& in, std::size_t start, int depth) {
   while (!pending.empty()) {
     const node& at = in.nodes[pending.back()];
     pending.pop_back();
-    result.use |= at.use;
+    result.use |= at.aggregate ? lost : at.use;
+    if (at.aggregate) continue;
     result.returned |= at.returned;
     visit(at.copies);
     for (const auto& [index, position] : at.arguments) {

@@ -40,6 +40,7 @@ class ptx_flow {
   struct node {
     access use;
     bool returned = false;
+    bool aggregate = false;  // a struct passed by value, in which one pointer could be taken for another
     std::vector<std::size_t> copies;
     std::vector<std::pair<std::size_t, std::size_t>> arguments;  // a call, and a position in it
   };

@@ -145,9 +145,7 @@ class registration_reader {
     // The runtime's next call takes the handle. If that was lost on the way, so may the registrations have
     // been.
     if (state_[rdi].is(form::handle) && std::exchange(awaits_handle_, false)) --result_.unexplained;
-    if (registered) {
-      state_.forget_scratch_registers();
-    } else if (open_module(state_[rdi], false)) {
+    if (open_module(state_[rdi], false)) {
       state_.forget_scratch_registers();
       state_[rax] = {form::handle};
       awaits_handle_ = true;
@@ -156,7 +154,7 @@ class registration_reader {
       result_.modules.back().id = string_at(state_[rdx]);
       run_callee(std::exchange(state_[rdi], {form::handle}).number, depth + 1);
       state_.forget_scratch_registers();
-    } else if (state_[rdi].is(form::handle) && target.is(form::number)) {
+    } else if (!registered && state_[rdi].is(form::handle) && target.is(form::number)) {
       run_callee(target.number, depth + 1);
     } else {
       state_.forget_scratch_registers();

@@ -55,7 +55,7 @@ subject from_registration(const registered_copy& origin, const surroundings& aro
   facts.open = variable.far || around.reachable_from_elsewhere(origin);
   facts.repaired = origin.unit->is_repaired();
   facts.shared = facts.repaired && around.shared;
-  if (result.module().relocatable && variable.constant) {
+  if (result.module().relocatable) {
     facts.backed =
         binary::in_file(origin.unit->name(), [&] { return origin.unit->device().is_backed(variable.name); });
   }
@@ -135,8 +135,6 @@ void doubt_idle_kernels(std::vector<subject>& copies) {
   }
 }
 
-place place_of(const binary::source_line& line) { return {line.file, line.line}; }
-
 copy described(subject& each) {
   unit& home = *each.origin.unit;
   copy& facts = each.facts;
@@ -144,13 +142,13 @@ copy described(subject& each) {
   facts.binary = home.host().file_of(each.module());
   const binary::declaration declared =
       home.host().declaration_of(each.origin.variable->shadow, each.module());
-  facts.declaration = place_of(declared.place);
+  facts.declaration = home.place_of(declared.place);
   facts.type = declared.type;
   for (const binary::shadow_use& use : each.host_uses) {
     const party who{{},
                     facts.source,
                     facts.binary,
-                    place_of(home.host().line_of(use.code)),
+                    home.place_of(home.host().line_of(use.code)),
                     use.kind != host_action::escape};
     (use.kind == host_action::read ? facts.readers : facts.writers).push_back(who);
   }

@@ -16,7 +16,7 @@ void add_clause(std::string& line, const copy& of, const std::vector<party>& par
   std::set<std::string> seen;
   for (const party& who : parties) {
     if (who.certain != certain) continue;
-    const std::string item = is_kernel(who)        ? (who.source == of.source ? who.kernel : describe(who))
+    const std::string item = is_kernel(who) ? (who.source == of.source ? abridged(who.kernel) : describe(who))
                              : who.at.file.empty() ? "the host"
                                                    : "the host at " + shown_place(who.at);
     if (seen.insert(item).second) items.push_back(item);

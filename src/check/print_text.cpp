@@ -63,7 +63,7 @@ std::string shown_path(const std::string& path) {
 
 std::string describe(const party& who) {
   const std::string& source = who.source.empty() ? who.binary : who.source;
-  if (!who.kernel.empty()) return who.kernel + " in " + source;
+  if (!who.kernel.empty()) return abridged(who.kernel) + " in " + source;
   if (who.at.file.empty()) return source;
   const std::string file(binary::base_name(who.at.file));
   const std::string line = file + ":" + std::to_string(who.at.line);

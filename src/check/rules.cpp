@@ -30,7 +30,7 @@ void find_unbacked(const variable& of, std::vector<finding>& findings) {
     finding result = finding_about(of, *copies[0], rule::unbacked, severity::error);
     result.message =
         "'" + of.name +
-        "' lies outside the constant bank after the device link, so kernels read zeros and writes fail";
+        "' lies outside its section after the device link, so kernels read zeros and writes fail";
     for (const copy* each : copies) {
       append_if(result.writers, each->writers, is_certain);
       append_if(result.readers, each->readers, is_certain);

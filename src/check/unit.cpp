@@ -2,6 +2,7 @@
 #include "check/unit.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "binary/fatbin.hpp"
 #include "check/wording.hpp"
@@ -73,6 +74,17 @@ const std::string& unit::source_of(std::size_t module) {
     source = host_->is_linked() ? "module " + std::to_string(module + 1) + " of " + file : file;
   }
   return source;
+}
+
+place unit::place_of(const binary::source_line& line) {
+  const auto [known, added] = real_paths_.try_emplace(line.file, line.file);
+  if (added && binary::starts_with(line.file, "/")) {
+    std::error_code missing;
+    const std::filesystem::path real = std::filesystem::canonical(line.file, missing);
+    // Content-addressed stores link a source's name to a meaningless one.
+    if (!missing && real.filename() == binary::base_name(line.file)) known->second = real;
+  }
+  return {known->second, line.line};
 }
 
 std::uint64_t unit::stub_of(std::size_t module, const std::string& kernel) {

@@ -41,6 +41,9 @@ class unit {
   // The module's source file or, failing that, words that tell it from the others.
   const std::string& source_of(std::size_t module);
 
+  // With symbolic links resolved where the source is still there, so that one header has one path.
+  place place_of(const binary::source_line& line);
+
   // The host function that stands for a kernel, or 0 if the kernel is not registered.
   std::uint64_t stub_of(std::size_t module, const std::string& kernel);
   // Whether host code that can run launches the kernel or takes its address.
@@ -59,6 +62,7 @@ class unit {
   device_facts device_;
   std::optional<std::vector<std::string_view>> shared_names_;
   std::optional<bool> launches_any_;
+  std::unordered_map<std::string, std::string> real_paths_;
   std::unordered_map<std::size_t, std::string> sources_;
   std::unordered_map<std::size_t, std::unordered_map<std::string_view, std::uint64_t>> stubs_;
 };

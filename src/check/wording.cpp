@@ -89,4 +89,11 @@ std::string kernel_name(std::string_view device_name) {
   return name.compare(0, result_type.size(), result_type) == 0 ? name.substr(result_type.size()) : name;
 }
 
+std::string abridged(const std::string& name) {
+  constexpr std::size_t longest = 100;
+  const std::size_t arguments = name.find('<');
+  return name.size() <= longest || arguments == std::string::npos ? name
+                                                                  : name.substr(0, arguments) + "<...>";
+}
+
 }  // namespace cuconst::check

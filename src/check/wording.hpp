@@ -24,4 +24,7 @@ std::string listed(const std::vector<std::string>& items, std::size_t most = 6);
 // A kernel's printed name without its return type and parameters: `scale<float>`.
 std::string kernel_name(std::string_view device_name);
 
+// Template libraries make names of thousands of characters. Such a name becomes `outer<...>`.
+std::string abridged(const std::string& name);
+
 }  // namespace cuconst::check

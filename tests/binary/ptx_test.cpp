@@ -65,6 +65,15 @@ TEST(Ptx, KeepsTheCallersOfOneFunctionApart) {
             "?");
 }
 
+TEST(Ptx, DoesNotTakeOneMemberOfAStructForAnother) {
+  const std::string copy =
+      ".func copy(.param .b8 pair[16]) { ld.param.u64 %rd1, [pair+8]; st.u32 [%rd1], 0; }";
+  EXPECT_EQ(
+      use_of_d("mov.u64 %rd1, d; .param .b8 param0[16]; st.param.b64 [param0+0], %rd1; call copy, (param0);",
+               copy),
+      "?");
+}
+
 TEST(Ptx, CountsOnlyTheFunctionsThatAKernelCanReach) {
   const std::string writer = ".func f() { st.global.u32 [d], 1; }";
   EXPECT_EQ(use_of_d("", writer), "");

@@ -39,6 +39,8 @@ TEST(Wording, ShortensListsAndKernelNames) {
   EXPECT_EQ(listed({"a", "b", "c", "d"}, 2), "a, b and 2 more");
   EXPECT_EQ(kernel_name("_Z5scaleIfEvPT_PFviE"), "scale<float>");
   EXPECT_EQ(kernel_name("plain_c"), "plain_c");
+  EXPECT_EQ(abridged("scale<float>"), "scale<float>");
+  EXPECT_EQ(abridged("scale<" + std::string(100, 'x') + ">"), "scale<...>");
 }
 
 }  // namespace

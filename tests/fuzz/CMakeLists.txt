@@ -1,4 +1,4 @@
-# scripts/fuzz configures a build of its own, with Clang, the sanitizers and CUCONST_FUZZ. An ordinary build
+# scripts/fuzz configures a build of its own, with Clang and the sanitizers. An ordinary build
 # only lists the sources, for the linters, and runs that script for a few seconds as a test.
 foreach(reader IN ITEMS cubin fatbin host ptx)
   add_executable(${reader}_fuzz EXCLUDE_FROM_ALL ${reader}_fuzz.cpp)
@@ -9,8 +9,4 @@ foreach(reader IN ITEMS cubin fatbin host ptx)
   set_target_properties(${reader}_fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CUCONST_BIN_DIR}")
 endforeach()
 
-if(CUCONST_FUZZ)
-  set_target_properties(cuconst_binary PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-else()
-  cuconst_script_test(fuzz.quick quick.sh)
-endif()
+cuconst_script_test(fuzz.quick quick.sh)

@@ -15,6 +15,8 @@ for program in declared declared-stripped; do
   expect_json '.findings == [] and .notes == [] and .summary.variables > 0'
 done
 
+# This case's header would not link with -rdc.
+flags=("${flags[@]/-rdc=true/-rdc=false}")
 cuda "${flags[@]}" -c "$CUCONST_SOURCE"/tests/cases/split-many-modules/*.cu
 relink() {
   # shellcheck disable=SC2046

@@ -21,3 +21,9 @@ expect_text out "libfar.so, which app needs, was not found and so not checked"
 LD_LIBRARY_PATH=$PWD/elsewhere expect_status 1 "$CUCONST" check app
 check_json elsewhere/libfar.so app app
 expect_json '.notes == [] and .summary.files == 2 and .summary.errors == 1'
+
+# One header under two paths is still one header.
+ln -s "$source" linked
+cuda -g -Xcompiler -fPIC -shared linked/far.cu -o lib/libfar.so
+check_json app
+expect_findings "split error zoom"
