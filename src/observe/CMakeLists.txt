@@ -22,7 +22,7 @@ add_library(cuconst_observe STATIC
   graph_calls.cpp
   graphs.cpp
   host_memory.cpp
-  module.cpp
+  module_image.cpp
   observer.cpp
   parameters.cpp
   process.cpp

@@ -40,7 +40,7 @@ bool can_be_judged(const context::tracked_copy& used) {
 
 }  // namespace
 
-context::tracked_copy& context::copy_of(module& home, const module_variable& variable) {
+context::tracked_copy& context::copy_of(module_image& home, const module_variable& variable) {
   const auto found = copies_.find(&variable);
   if (found != copies_.end()) return found->second;
   siblings& family = families_[variable.key];
@@ -115,7 +115,7 @@ void context::judge(const kernel& launched, watched_read& watched, caller who) {
   }
 }
 
-void context::unload(const module& gone) {
+void context::unload(const module_image& gone) {
   for (auto each = kernels_.begin(); each != kernels_.end();) {
     each = each->first->home == &gone ? kernels_.erase(each) : std::next(each);
   }

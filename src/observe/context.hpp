@@ -6,13 +6,13 @@
 #include <set>
 #include <unordered_map>
 
-#include "observe/module.hpp"
+#include "observe/module_image.hpp"
 #include "observe/siblings.hpp"
 
 namespace cuconst::observe {
 
 struct kernel {
-  module* home;
+  module_image* home;
   std::string name;
 };
 
@@ -38,13 +38,13 @@ class context {
 
   explicit context(journal& log) : log_(log) {}
 
-  tracked_copy& copy_of(module& home, const module_variable& variable);
+  tracked_copy& copy_of(module_image& home, const module_variable& variable);
 
   // `bytes` is null if they are unseen.
   void write(tracked_copy& to, std::uint64_t offset, std::uint64_t size, const char* bytes,
              const origin& from);
   void launch(const kernel& launched, caller who);
-  void unload(const module& gone);
+  void unload(const module_image& gone);
 
  private:
   struct watched_read {

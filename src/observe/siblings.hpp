@@ -11,7 +11,7 @@
 
 namespace cuconst::observe {
 
-class module;
+class module_image;
 struct module_variable;
 
 class siblings {
@@ -21,7 +21,7 @@ class siblings {
     copy(std::uint64_t size, std::string_view initial) : value_(size, initial) {}
     const contents& value() const { return value_; }
 
-    module* home = nullptr;
+    module_image* home = nullptr;
     const module_variable* variable = nullptr;
 
    private:

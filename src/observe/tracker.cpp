@@ -19,7 +19,7 @@ void erase_where(Map& map, Test goes) {
 
 void tracker::load(handle library, const void* image) {
   unload(library);
-  std::unique_ptr<module> code = module::of(image, log_);
+  std::unique_ptr<module_image> code = module_image::of(image, log_);
   if (!code) return;
   ++log_.totals().modules;
   loaded_module& added = libraries_[library];
@@ -32,7 +32,7 @@ void tracker::unload(handle library) {
   if (found == libraries_.end()) return;
   modules_.erase(library);
   if (found->second.used) {
-    const module* gone = found->second.code.get();
+    const module_image* gone = found->second.code.get();
     erase_where(modules_, [&](const auto& each) { return each.target == &found->second; });
     erase_where(kernels_, [&](const auto& each) { return each.target->home == gone; });
     erase_where(exposed_, [&](const location* each) { return each->home == gone; });
@@ -102,7 +102,7 @@ void tracker::for_each_copy_in(range whole, Visit visit) {
   if (each != locations_.begin()) --each;
   for (; each != locations_.end() && each->first < end; ++each) {
     auto& [address, place] = *each;
-    const std::uint64_t reach = place.size != 0 ? place.size : module::largest_variable;
+    const std::uint64_t reach = place.size != 0 ? place.size : module_image::largest_variable;
     if (address + reach <= whole.start) continue;
     if (place.copy == nullptr) {
       const auto variable = place.home->variables().find(place.name);

@@ -56,7 +56,7 @@ class tracker {
 
  private:
   struct loaded_module {
-    std::unique_ptr<module> code;
+    std::unique_ptr<module_image> code;
     std::unordered_map<std::string, kernel> kernels;
     bool used = false;
   };
@@ -67,7 +67,7 @@ class tracker {
   };
   struct location {
     handle owner;
-    module* home;
+    module_image* home;
     std::string name;
     std::uint64_t size;
     context::tracked_copy* copy = nullptr;  // once it was needed

@@ -7,4 +7,5 @@ cuconst_unit_test(tool_tests
 
 add_subdirectory(../e2e/check e2e)
 add_subdirectory(../fuzz fuzz)
+add_subdirectory(../observe observe)
 add_subdirectory(../e2e/run e2e-run)

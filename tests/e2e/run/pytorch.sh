@@ -10,7 +10,7 @@ python3 -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("t
 script=$CUCONST_SOURCE/tests/e2e/run/train.py
 expect_status 0 "$CUCONST" run -- python3 "$script"
 expect_text out "trained"
-expect_findings
+expect_no_findings
 
 "$NVCC" -shared -Xcompiler -fPIC -Xlinker -Bsymbolic "$CUCONST_SOURCE"/tests/cases/stale-second-update/*.cu -o stale.so
 expect_status 0 "$CUCONST" run -- python3 "$script" ./stale.so

@@ -97,6 +97,31 @@ void updated(const side& left, const side& right) {
   REQUIRE(replay(step) == 1);
 }
 
+void built_from_general_nodes(const side& left, const side& right) {
+#if CUDART_VERSION >= 13000
+  set_both(left, right, 1);
+  *pinned = with(2);
+  cudaGraphNodeParams write{cudaGraphNodeTypeMemcpy};
+  write.memcpy.copyParams.srcPtr = {pinned, sizeof(value), sizeof(value), 1};
+  write.memcpy.copyParams.dstPtr = {address_of(left), sizeof(value), sizeof(value), 1};
+  write.memcpy.copyParams.extent = {sizeof(value), 1, 1};
+  write.memcpy.copyParams.kind = cudaMemcpyHostToDevice;
+  cudaGraphNodeParams kernel{cudaGraphNodeTypeKernel};
+  kernel.kernel.func = const_cast<void*>(right.reader);
+  kernel.kernel.gridDim = kernel.kernel.blockDim = dim3(1);
+  kernel.kernel.kernelParams = answer_argument;
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t nodes[2];
+  OK(cudaGraphCreate(&graph, 0));
+  OK(cudaGraphAddNode(&nodes[0], graph, nullptr, nullptr, 0, &write));
+  OK(cudaGraphAddNode(&nodes[1], graph, nullptr, nullptr, 0, &kernel));
+  OK(cudaGraphAddDependencies(graph, &nodes[0], &nodes[1], nullptr, 1));
+  REQUIRE(replay(instantiated(graph)) == 1 && read(left) == 2);
+#else
+  built(left, right);
+#endif
+}
+
 void captured_only(const side& left, const side& right) {
   set_both(left, right, 1);
   *pinned = with(2);
@@ -127,6 +152,7 @@ void play_graphs() {
   PLAY(replayed_launch, stale_replayed_launch);
   PLAY(replayed_write, stale_replayed_write);
   PLAY(built, stale_built_graph);
+  PLAY(built_from_general_nodes, stale_general_nodes);
   PLAY(nested, stale_child_graph);
   PLAY(changed, stale_changed_graph);
   PLAY(updated, stale_updated_graph);

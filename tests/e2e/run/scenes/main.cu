@@ -114,7 +114,10 @@ void green_context(const side& left, const side& right) {
   OK(cuGreenCtxCreate(&green, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
   OK(cuCtxFromGreenCtx(&context, green));
   OK(cuCtxPushCurrent(context));
-  set(right, 1);
+  // A green context has no per-thread stream.
+  const value one = with(1);
+  OK(cudaMemcpyToSymbolAsync(right.symbol, &one, sizeof one, 0, cudaMemcpyHostToDevice, cudaStreamLegacy));
+  OK(cudaStreamSynchronize(cudaStreamLegacy));
   OK(cuCtxPopCurrent(&context));
   OK(cuGreenCtxDestroy(green));
 #else

@@ -25,16 +25,16 @@ struct kernel_read {
   bool certain;
 };
 
-class module {
+class module_image {
  public:
   // The observer keeps the bytes of every copy that it follows.
   static constexpr std::uint64_t largest_variable = std::uint64_t{64} << 20;
 
   // Null unless `image` is the wrapper of a fat binary that the runtime registered, outside NVIDIA's own
   // libraries. The image must stay loaded as long as the module lives.
-  static std::unique_ptr<module> of(const void* image, journal& log);
+  static std::unique_ptr<module_image> of(const void* image, journal& log);
 
-  module(const void* wrapper, file_address home, journal& log);
+  module_image(const void* wrapper, file_address home, journal& log);
 
   // By device name. Managed variables and very large ones are left out.
   const std::unordered_map<std::string, module_variable>& variables();
@@ -61,6 +61,7 @@ class module {
   uses read_uses();
 
   const void* wrapper_;
+  std::uint64_t container_;
   file_address home_;
   journal& log_;
   std::string source_;

@@ -1,6 +1,6 @@
 // Variables come from the cubin, which is quick to read, and uses from the PTX, which is exact. Under -rdc
 // the loaded fat binary has no PTX, but its wrapper lists the fat binaries that went into the link.
-#include "observe/module.hpp"
+#include "observe/module_image.hpp"
 
 #include <algorithm>
 
@@ -48,22 +48,24 @@ std::unordered_set<std::string_view> changed_by_device(const std::vector<binary:
 
 }  // namespace
 
-std::unique_ptr<module> module::of(const void* image, journal& log) {
+std::unique_ptr<module_image> module_image::of(const void* image, journal& log) {
   // Any other image is PTX text, a cubin or a bare fat binary, all of which are longer than the magic number.
   if (binary::bytes(image, 4).read<std::uint32_t>(0) != binary::fatbin_wrapper::expected_magic)
     return nullptr;
   file_address home = file_address_of(wrapper_at(image).container);
   if (home.file.empty() || is_nvidia_library(home.file)) return nullptr;
-  return std::make_unique<module>(image, std::move(home), log);
+  return std::make_unique<module_image>(image, std::move(home), log);
 }
 
-module::module(const void* wrapper, file_address home, journal& log) :wrapper_(wrapper),
-    home_(std::move(home)), log_(log) {}
+module_image::module_image(const void* wrapper, file_address home, journal& log)
+    : wrapper_(wrapper), container_(wrapper_at(wrapper).container), home_(std::move(home)), log_(log) {}
 
 template <class Result, class Read>
-const Result& module::once(std::optional<Result>& result, Read read) {
+const Result& module_image::once(std::optional<Result>& result, Read read) {
   if (result) return *result;
   try {
+    if (file_address_of(container_).address != home_.address)
+      throw binary::error("was unloaded while in use");
     result = read();
   } catch (const binary::error& cause) {
     log_.add_trouble(home_.file + ": " + cause.what());
@@ -72,13 +74,12 @@ const Result& module::once(std::optional<Result>& result, Read read) {
   return *result;
 }
 
-const std::unordered_map<std::string, module_variable>& module::variables() {
+const std::unordered_map<std::string, module_variable>& module_image::variables() {
   return once(variables_, [&] { return read_variables(); });
 }
 
-std::unordered_map<std::string, module_variable> module::read_variables() {
-  binary::device_code code =
-      binary::read_device_code(container_at(wrapper_at(wrapper_).container), binary::code_form::cubin);
+std::unordered_map<std::string, module_variable> module_image::read_variables() {
+  binary::device_code code = binary::read_device_code(container_at(container_), binary::code_form::cubin);
   if (wrapper_at(wrapper_).version == binary::fatbin_wrapper::of_module) source_ = code.source;
   std::unordered_map<std::string, module_variable> result;
   for (binary::device_variable& each : code.variables) {
@@ -90,7 +91,7 @@ std::unordered_map<std::string, module_variable> module::read_variables() {
   return result;
 }
 
-std::vector<binary::device_code> module::read_code() const {
+std::vector<binary::device_code> module_image::read_code() const {
   const binary::fatbin_wrapper& wrapper = wrapper_at(wrapper_);
   std::vector<binary::device_code> codes;
   if (wrapper.version == binary::fatbin_wrapper::of_device_link && wrapper.modules != 0) {
@@ -103,12 +104,12 @@ std::vector<binary::device_code> module::read_code() const {
   };
   if (codes.empty() || std::any_of(codes.begin(), codes.end(), unreadable)) {
     codes.clear();
-    codes.push_back(binary::read_device_code(container_at(wrapper.container)));
+    codes.push_back(binary::read_device_code(container_at(container_)));
   }
   return codes;
 }
 
-module::uses module::read_uses() {
+module_image::uses module_image::read_uses() {
   const std::vector<binary::device_code> codes = read_code();
   const std::unordered_set<std::string_view> changed = changed_by_device(codes);
   std::vector<const binary::device_code*> pointers;
@@ -141,24 +142,24 @@ module::uses module::read_uses() {
   return result;
 }
 
-std::vector<kernel_read> module::reads_of(const std::string& kernel) {
+std::vector<kernel_read> module_image::reads_of(const std::string& kernel) {
   const auto& by_kernel = once(uses_, [&] { return read_uses(); }).by_kernel;
   const auto found = by_kernel.find(kernel);
   return found != by_kernel.end() ? found->second : std::vector<kernel_read>();
 }
 
-bool module::any_kernel_may_read(const module_variable& variable) {
+bool module_image::any_kernel_may_read(const module_variable& variable) {
   return once(uses_, [&] { return read_uses(); }).maybe_read.count(&variable) != 0;
 }
 
-const std::vector<std::uint32_t>* module::parameters_of(const std::string& kernel) {
+const std::vector<std::uint32_t>* module_image::parameters_of(const std::string& kernel) {
   const parameter_sizes& all =
-      once(parameters_, [&] { return read_parameter_sizes(container_at(wrapper_at(wrapper_).container)); });
+      once(parameters_, [&] { return read_parameter_sizes(container_at(container_)); });
   const auto found = all.find(kernel);
   return found != all.end() ? &found->second : nullptr;
 }
 
-copy_name module::name_of(const module_variable& variable) const {
+copy_name module_image::name_of(const module_variable& variable) const {
   return {home_, variable.name, source_.empty() ? binary::source_in_name(variable.name) : source_};
 }
 
