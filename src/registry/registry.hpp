@@ -24,7 +24,7 @@ struct variable;
 struct image {
   image_span span;
   std::map<std::uint64_t, copy*> copies;
-  bool stopping = false;   // its -rdc module may be unregistered at any moment
+  bool started = false;    // its -rdc module is registered
   std::thread::id closer;  // the thread that is unloading it, if any
 };
 
@@ -40,7 +40,7 @@ struct description {
   std::size_t size = 0;
   std::size_t alignment = 1;
   detail::locate_function locate = nullptr;  // null for a placeholder
-  bool linked = false;                       // built with -rdc
+  bool linked = false;                       // built with -rdc, so not usable before its image has started
   bool kernels_may_write = false;
   source from = source::macro;
 };

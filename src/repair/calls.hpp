@@ -15,7 +15,8 @@ CUCONST_DETAIL_API void share(const char* names) noexcept;
 
 CUCONST_DETAIL_API void module_begun(void** handle, const void* wrapper, locate_function locate) noexcept;
 CUCONST_DETAIL_API void kernel_added(void** handle, const char* device_name) noexcept;
-CUCONST_DETAIL_API void variable_added(void** handle, const void* shadow, const char* device_name,
+// Returns true for a shared variable of a module that has its own definition.
+CUCONST_DETAIL_API bool variable_added(void** handle, const void* shadow, const char* device_name,
                                        std::size_t size, bool constant) noexcept;
 CUCONST_DETAIL_API void module_ready(void** handle) noexcept;
 CUCONST_DETAIL_API void module_ending(void** handle) noexcept;

@@ -46,9 +46,14 @@ void kernel_added(void** handle, const char* device_name) noexcept {
   change_table([&](table& known) { known.add_kernel(handle, device_name); });
 }
 
-void variable_added(void** handle, const void* shadow, const char* device_name, std::size_t size,
+bool variable_added(void** handle, const void* shadow, const char* device_name, std::size_t size,
                     bool constant) noexcept {
-  change_table([&](table& known) { known.add_variable(handle, shadow, device_name, size, constant); });
+  bool is_own_and_shared = false;
+  change_table([&](table& known) {
+    const cuconst::repair::symbol* added = known.add_variable(handle, shadow, device_name, size, constant);
+    is_own_and_shared = added != nullptr && !added->linked && known.is_named(*added);
+  });
+  return is_own_and_shared;
 }
 
 void module_ready(void** handle) noexcept {

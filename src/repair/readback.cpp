@@ -13,6 +13,7 @@ using bytes = std::vector<std::byte>;
 // Kernels may have changed every copy, so load the module once more and look there.
 bytes load_initial(const transfer::context& home, const symbol& wanted) {
   const transfer::driver& cuda = home.cuda;
+  const transfer::relaxed_capture allowed(cuda);
   CUmodule fresh = nullptr;
   cuda.check(cuda.load_module(&fresh, wanted.code), "load its initial value");
   const std::shared_ptr<void> unload(fresh, [&](CUmodule loaded) { cuda.unload_module(loaded); });
@@ -52,7 +53,7 @@ CUdeviceptr changed_copy(table& known, const transfer::visit& inside, const read
         "' gets the calling file's copy, because a graph cannot look for the one that kernels changed");
     return 0;
   }
-  home.cuda.check(home.cuda.wait_for_stream(request.stream), "finish the stream's work");
+  home.cuda.check(home.cuda.finish(request.stream), "finish the stream's work");
   bytes unchanged = is_written ? bytes(request.count) : initial_bytes(known, home, request);
 
   lock.lock();

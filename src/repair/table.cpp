@@ -55,11 +55,10 @@ table::table(transfer::engine& engine) : state(engine) {
 }
 
 void table::share_named(module& owner, std::vector<registry::copy*>& added) {
-  const bool wants_all = names_.count("*") != 0;
   for (symbol& each : owner.symbols) {
     const auto wanted = names_.find(names::without_spaces(each.described.name));
     if (wanted != names_.end()) wanted->second.matched = true;
-    if (each.copy != nullptr || (wanted == names_.end() && !wants_all)) continue;
+    if (each.copy != nullptr || !is_named(each)) continue;
     each.copy = &transfer::announce(state, each.described);
     hints::note_shared(each.described.shadow);
     added.push_back(each.copy);
@@ -92,28 +91,29 @@ void table::add_kernel(void** handle, const char* device_name) {
   if (owner != modules_.end()) owner->second.kernel = device_name;
 }
 
-void table::add_variable(void** handle, const void* shadow, const char* device_name, std::size_t size,
-                         bool constant) {
+const symbol* table::add_variable(void** handle, const void* shadow, const char* device_name,
+                                  std::size_t size, bool constant) {
   const auto found = modules_.find(handle);
-  if (found == modules_.end() || size == 0) return;
+  if (found == modules_.end() || size == 0) return nullptr;
   module& owner = found->second;
   // Under -rdc each file registers an inline variable again.
   for (auto [each, end] = by_shadow_.equal_range(shadow); each != end; ++each) {
-    if (each->second->code == owner.code) return;
+    if (each->second->code == owner.code) return each->second;
   }
   symbol& added = owner.symbols.emplace_back();
   added.device_name = device_name;
   added.code = owner.code;
+  added.linked = owner.linked;
   added.described.name = names::printed(device_name);
   added.described.unit = unit_of(owner, device_name);
   added.described.shadow = shadow;
   added.described.size = size;
   added.described.locate = owner.locate;
-  added.described.linked = owner.linked;
   added.described.kernels_may_write = !constant;
   added.described.from = registry::source::repair;
   by_shadow_.emplace(shadow, &added);
   hints::note_variable(shadow);
+  return &added;
 }
 
 std::vector<registry::copy*> table::finish_module(void** handle) {
@@ -138,6 +138,10 @@ void table::remove_module(void** handle) {
     if (gone.copy != nullptr) transfer::retire(state, *gone.copy);
   }
   modules_.erase(found);
+}
+
+bool table::is_named(const symbol& variable) const {
+  return names_.count("*") != 0 || names_.count(names::without_spaces(variable.described.name)) != 0;
 }
 
 symbol* table::find(const void* shadow) {

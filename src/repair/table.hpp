@@ -20,6 +20,7 @@ struct symbol {
   registry::description described;
   const char* device_name = nullptr;
   const void* code = nullptr;      // the module's fat binary
+  bool linked = false;             // built with -rdc
   registry::copy* copy = nullptr;  // null unless it is shared
   std::vector<std::byte> initial;  // read when first needed
 };
@@ -52,10 +53,11 @@ class table {
 
   void begin_module(void** handle, const void* wrapper, detail::locate_function locate);
   void add_kernel(void** handle, const char* device_name);
-  void add_variable(void** handle, const void* shadow, const char* device_name, std::size_t size,
-                    bool constant);
+  const symbol* add_variable(void** handle, const void* shadow, const char* device_name, std::size_t size,
+                             bool constant);
   void remove_module(void** handle);
 
+  bool is_named(const symbol& variable) const;
   symbol* find(const void* shadow);
   std::vector<const symbol*> named(const std::string& text) const;
 

@@ -91,10 +91,10 @@ outcome serve(location at, std::size_t count, const char* verb, Action action) n
 CUcontext enter_from_current(table& known, const target& found, CUstream stream) {
   CUcontext current = known.state.devices.current();
   if (found.context == nullptr || found.context == current) return current;
-  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) {
+  if (transfer::is_default(stream)) {
     const transfer::visit inside(known.state.devices, current);
     inside.examine(stream, true);
-    inside.home().cuda.check(inside.home().cuda.wait_for_stream(stream), "finish the stream's work");
+    inside.home().cuda.check(inside.home().cuda.finish(stream), "finish the stream's work");
   }
   return found.context;
 }

@@ -11,10 +11,7 @@ CUresult allocation_id(const driver& cuda, const void* memory, unsigned long lon
 }
 
 bool is_primary(const driver& cuda, CUcontext handle, CUdevice device) {
-  unsigned flags = 0;
-  int active = 0;
-  cuda.check(cuda.primary_state(device, &flags, &active), "examine the device");
-  if (active == 0) return false;
+  if (!cuda.is_started(device)) return false;
   CUcontext primary = nullptr;
   cuda.check(cuda.primary_retain(&primary, device), "examine the device");
   cuda.check(cuda.primary_release(device), "examine the device");
@@ -31,6 +28,7 @@ last_value& last_values::of(const registry::variable& variable) {
 }
 
 std::shared_ptr<context> context::create(const driver& cuda, CUcontext handle, unsigned long long id) {
+  const relaxed_capture allowed(cuda);
   void* pinned = nullptr;
   CUstream stream = nullptr;
   try {
@@ -92,15 +90,6 @@ void context::order_after(CUstream earlier, CUstream later) {
 }
 
 void context::order_after_writes(replicas& state, live_stream stream) {
-  if (state.unfenced) {
-    if (cuda.record_context == nullptr) {
-      cuda.check(cuda.wait_for_context(), "wait for the device");
-    } else {
-      CUevent everything = events.peek();
-      cuda.check(cuda.record_context(handle, everything), "record an event");
-      cuda.check(cuda.wait_for_event(stream.handle, everything, 0), "order two streams");
-    }
-  }
   if (state.on_legacy && stream.handle != CU_STREAM_LEGACY) order_after(CU_STREAM_LEGACY, stream.handle);
   state.writes.order_after(cuda, stream);
 }

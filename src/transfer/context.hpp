@@ -64,7 +64,6 @@ struct replicas {
   range_set written;
   fence_set writes;
   bool on_legacy = false;  // the legacy stream may have a write that `writes` does not know
-  bool unfenced = false;   // so may any stream
   hold_state hold;
 
   std::size_t copy_count() const { return sites.size() - (baseline != 0 ? 1 : 0); }

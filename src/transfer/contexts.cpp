@@ -16,39 +16,29 @@ const driver& contexts::cuda() {
   return cuda_;
 }
 
-CUcontext contexts::current() {
-  const driver& functions = cuda();
+CUcontext contexts::current_or_none() {
   CUcontext handle = nullptr;
-  functions.check(functions.current_context(&handle), "name the current context");
-  if (handle == nullptr) return primary(0);
-
-  unsigned long long id = 0;
-  const CUresult status = functions.context_id(handle, &id);
-  if (status != CUDA_ERROR_CONTEXT_IS_DESTROYED) {
-    functions.check(status, "identify the current context");
-    return handle;
-  }
-  // After a reset the handle stays current, and still names its device.
-  CUdevice device = 0;
-  functions.check(functions.current_device(&device), "name the current device");
-  if (primary(device) != handle) functions.fail(status, "use the current context");
+  cuda().check(cuda_.current_context(&handle), "name the current context");
   return handle;
+}
+
+CUcontext contexts::current() {
+  CUcontext handle = current_or_none();
+  return handle != nullptr ? handle : primary(0);
 }
 
 CUcontext contexts::primary(CUdevice device) {
   const driver& functions = cuda();
-  unsigned flags = 0;
-  int active = 0;
+  const bool was_started = functions.is_started(device);
   CUcontext handle = nullptr;
-  functions.check(functions.primary_state(device, &flags, &active), "examine the device");
   functions.check(functions.primary_retain(&handle, device), "start the device");
   // Keep the reference only if it is what keeps the context alive.
-  if (active != 0) functions.check(functions.primary_release(device), "examine the device");
+  if (was_started) functions.check(functions.primary_release(device), "examine the device");
   return handle;
 }
 
 CUcontext contexts::of_stream(CUstream stream) {
-  if (stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD) return current();
+  if (is_default(stream)) return current();
   CUcontext handle = nullptr;
   cuda().check(cuda().stream_context(stream, &handle), "find the stream's device");
   return handle;
@@ -63,10 +53,32 @@ std::vector<CUcontext> contexts::of_all_devices() {
   return handles;
 }
 
-std::shared_ptr<context> contexts::state_of(CUcontext handle) {
+// After a reset the primary context stays current and still names its device, but must be started again.
+unsigned long long contexts::identify(CUcontext handle, bool may_have_ended) {
   const driver& functions = cuda();
+  CUdevice device = -1;
+  if (may_have_ended) {
+    const std::lock_guard lock(mutex_);
+    for (const auto& each : known_) {
+      if (each->primary && each->handle == handle) device = each->device;
+    }
+  }
+  // Where we can, ask in a way that cannot fail, for compute-sanitizer reports every call that does.
+  if (device >= 0 && !functions.is_started(device)) primary(device);
+
   unsigned long long id = 0;
-  functions.check(functions.context_id(handle, &id), "identify the current context");
+  CUresult status = functions.context_id(handle, &id);
+  if (status == CUDA_ERROR_CONTEXT_IS_DESTROYED && functions.current_device(&device) == CUDA_SUCCESS &&
+      primary(device) == handle) {
+    status = functions.context_id(handle, &id);
+  }
+  functions.check(status, "use the current context");
+  return id;
+}
+
+std::shared_ptr<context> contexts::state_of(CUcontext handle, bool may_have_ended) {
+  const driver& functions = cuda();
+  const unsigned long long id = identify(handle, may_have_ended);
   const std::lock_guard lock(mutex_);
   for (const auto& each : known_) {
     if (each->id == id) return each;
@@ -93,26 +105,32 @@ std::map<CUdevice, std::shared_ptr<last_values>> contexts::values_by_device() {
   return values_by_device_;
 }
 
-visit::entry::entry(const driver& functions, CUcontext handle) : cuda(functions) {
-  CUcontext before = nullptr;
-  cuda.check(cuda.current_context(&before), "name the current context");
-  pushed = before != handle;
-  if (pushed) cuda.check(cuda.push_context(handle), "switch to the device");
-  cuda.exchange_capture_mode(&mode);
+void visit::entry::enter(const driver& cuda, CUcontext handle) {
+  cuda.check(cuda.push_context(handle), "switch to the device");
+  pushed_with = &cuda;
 }
 
 visit::entry::~entry() {
-  cuda.exchange_capture_mode(&mode);
   CUcontext popped = nullptr;
-  if (pushed) cuda.pop_context(&popped);
+  if (pushed_with != nullptr) pushed_with->pop_context(&popped);
 }
 
-visit::visit(contexts& all, CUcontext handle) : entry_(all.cuda(), handle), home_(all.state_of(handle)) {}
+visit::visit(contexts& all, CUcontext handle) {
+  if (handle != all.current_or_none()) entry_.enter(all.cuda(), handle);
+  home_ = all.state_of(handle, true);
+}
+
+visit::visit(contexts& all, CUstream stream) {
+  CUcontext before = all.current_or_none();
+  CUcontext handle = is_default(stream) && before != nullptr ? before : all.of_stream(stream);
+  if (handle != before) entry_.enter(all.cuda(), handle);
+  home_ = all.state_of(handle, is_default(stream));
+}
 
 stream_state visit::examine(CUstream stream, bool will_wait) const {
   const driver& cuda = home_->cuda;
   stream_state state;
-  state.stream.handle = stream;
+  state.stream = {stream, live_stream::legacy_id};
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
   CUgraph graph = nullptr;
   const CUresult result = cuda.capture_info(stream, &status, &state.capture, &graph, nullptr, nullptr);
@@ -134,7 +152,7 @@ stream_state visit::examine(CUstream stream, bool will_wait) const {
   }
   if (active) {
     state.graph = graph;
-  } else {
+  } else if (stream != CU_STREAM_LEGACY) {
     // Asking a captured stream for its number would end the capture.
     cuda.check(cuda.stream_id(stream, &state.stream.id), "identify the stream");
   }

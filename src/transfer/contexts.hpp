@@ -20,6 +20,8 @@ class contexts {
 
   const driver& cuda();
 
+  CUcontext current_or_none();
+
   // These start a primary context where the CUDA runtime would.
   CUcontext current();
   CUcontext primary(CUdevice device);
@@ -27,13 +29,15 @@ class contexts {
   std::vector<CUcontext> of_all_devices();
 
   // The state of the current context, which is `handle`.
-  std::shared_ptr<context> state_of(CUcontext handle);
+  std::shared_ptr<context> state_of(CUcontext handle, bool may_have_ended);
 
   // Neither of these makes a CUDA call. Some of the contexts may have ended.
   std::vector<std::shared_ptr<context>> known();
   std::map<CUdevice, std::shared_ptr<last_values>> values_by_device();
 
  private:
+  unsigned long long identify(CUcontext handle, bool may_have_ended);
+
   std::string library_;
   std::mutex mutex_;
   std::atomic<bool> loaded_{false};
@@ -54,6 +58,7 @@ struct stream_state {
 class visit {
  public:
   visit(contexts& all, CUcontext handle);
+  visit(contexts& all, CUstream stream);  // the stream's context
   context& home() const { return *home_; }
   const std::shared_ptr<context>& shared_home() const { return home_; }
 
@@ -61,16 +66,14 @@ class visit {
   stream_state examine(CUstream stream, bool will_wait) const;
 
  private:
-  // Another thread's capture would otherwise forbid our allocations and event queries, and be ended by them.
   struct entry {
-    entry(const driver& functions, CUcontext handle);
+    entry() = default;
     entry(const entry&) = delete;
     entry& operator=(const entry&) = delete;
     ~entry();
+    void enter(const driver& cuda, CUcontext handle);
 
-    const driver& cuda;
-    bool pushed = false;
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    const driver* pushed_with = nullptr;
   };
 
   entry entry_;

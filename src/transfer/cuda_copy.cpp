@@ -75,7 +75,7 @@ void copy_from(engine& state, void* destination, const detail::extent& source, s
     cuda.check(to_device ? cuda.copy(as_address(destination), address, count, path.stream)
                          : cuda.download(destination, address, count, path.stream),
                "copy from the device");
-    if (waits) cuda.check(cuda.wait_for_stream(path.stream), "finish the stream's work");
+    if (waits) cuda.check(cuda.finish(path.stream), "finish the stream's work");
   } catch (const failure& cause) {
     blame(state, "read", variable, cause);
   }

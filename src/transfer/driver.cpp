@@ -24,6 +24,18 @@ void driver::fail(CUresult status, const char* action) const {
       static_cast<cudaError_t>(status));
 }
 
+bool driver::is_started(CUdevice device) const {
+  unsigned flags = 0;
+  int active = 0;
+  check(primary_state(device, &flags, &active), "examine the device");
+  return active != 0;
+}
+
+CUresult driver::finish(CUstream stream) const {
+  const relaxed_capture allowed(*this);
+  return wait_for_stream(stream);
+}
+
 driver load_driver(const char* library) {
   const auto no_driver = [] {
     return registry::failure("this machine has no CUDA driver; install NVIDIA's, or run where there is a GPU",

@@ -30,7 +30,6 @@ struct copy_attributes {
   X(context_id, cuCtxGetId, 12000, CUcontext, unsigned long long*)                                         \
   X(push_context, cuCtxPushCurrent, 4000, CUcontext)                                                       \
   X(pop_context, cuCtxPopCurrent, 4000, CUcontext*)                                                        \
-  X(wait_for_context, cuCtxSynchronize, 2000, void)                                                        \
   X(create_stream, cuStreamCreate, 2000, CUstream*, unsigned)                                              \
   X(destroy_stream, cuStreamDestroy, 4000, CUstream)                                                       \
   X(stream_context, cuStreamGetCtx, 9020, CUstream, CUcontext*)                                            \
@@ -65,7 +64,6 @@ struct copy_attributes {
 
 // These are null where the driver is too old.
 #define CUCONST_OPTIONAL_DRIVER_FUNCTIONS(X)                                                         \
-  X(record_context, cuCtxRecordEvent, 12050, CUcontext, CUevent)                                     \
   X(copy_batch_12, cuMemcpyBatchAsync, 12080, CUdeviceptr*, CUdeviceptr*, std::size_t*, std::size_t, \
     copy_attributes*, std::size_t*, std::size_t, std::size_t*, CUstream)                             \
   X(copy_batch_13, cuMemcpyBatchAsync, 13000, CUdeviceptr*, CUdeviceptr*, std::size_t*, std::size_t, \
@@ -84,11 +82,35 @@ struct driver {
     if (status != CUDA_SUCCESS) fail(status, action);
   }
   [[noreturn]] void fail(CUresult status, const char* action) const;
+
+  // Whether the device's primary context is running.
+  bool is_started(CUdevice device) const;
+
+  // Waits for a stream's work.
+  CUresult finish(CUstream stream) const;
+};
+
+// While another thread captures a graph, allocating, waiting and querying an event are forbidden, and end its
+// capture. This allows them for a scope.
+class relaxed_capture {
+ public:
+  explicit relaxed_capture(const driver& cuda) : cuda_(cuda) { cuda_.exchange_capture_mode(&mode_); }
+  relaxed_capture(const relaxed_capture&) = delete;
+  relaxed_capture& operator=(const relaxed_capture&) = delete;
+  ~relaxed_capture() { cuda_.exchange_capture_mode(&mode_); }
+
+ private:
+  const driver& cuda_;
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
 // Opens and initialises the driver. Throws a failure if there is none, if it is too old or if it has no
 // device.
 driver load_driver(const char* library);
+
+inline bool is_default(CUstream stream) {
+  return stream == CU_STREAM_LEGACY || stream == CU_STREAM_PER_THREAD;
+}
 
 inline CUdeviceptr as_address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 

@@ -37,6 +37,7 @@ void fence_set::order_after(const driver& cuda, live_stream stream, bool only_aw
 }
 
 bool fence_set::prune(event_pool& events) {
+  const relaxed_capture allowed(events.cuda());
   for (std::size_t i = fences_.size(); i-- > 0;) {
     const CUresult status = events.cuda().query_event(fences_[i].event);
     if (status == CUDA_ERROR_NOT_READY) continue;

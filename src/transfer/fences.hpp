@@ -29,6 +29,8 @@ class event_pool {
 
 // A stream that is not being captured, with the number that identifies it for good.
 struct live_stream {
+  static constexpr unsigned long long legacy_id = ~0ULL;
+
   CUstream handle = nullptr;
   unsigned long long id = 0;
 };

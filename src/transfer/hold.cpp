@@ -88,7 +88,7 @@ void release(engine& state, const claim& held) noexcept {
   } catch (const registry::failure& cause) {
     const bool is_moot =
         cause.code == cudaErrorCudartUnloading || cause.code == cudaErrorStreamCaptureInvalidated;
-    if (!is_moot && held.home->cuda.wait_for_stream(held.stream) != CUDA_SUCCESS) {
+    if (!is_moot && held.home->cuda.finish(held.stream) != CUDA_SUCCESS) {
       warn(std::string("later writes may not wait for the work of a hold: ") + cause.what());
     }
   }

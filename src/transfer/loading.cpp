@@ -8,10 +8,8 @@
 namespace cuconst::transfer {
 namespace {
 
-// Fills the variable's new copies in each context where it was written. Returns false if one was not usable
-// yet.
-bool catch_up(engine& state, registry::variable& variable) {
-  bool settled = true;
+// Fills the variable's new copies in each context where it was written.
+void catch_up(engine& state, registry::variable& variable, bool should_be_usable) {
   for (const auto& home : state.devices.known()) {
     if (const std::lock_guard lock(state.mutex); !home->has_written(variable)) continue;
     try {
@@ -19,8 +17,13 @@ bool catch_up(engine& state, registry::variable& variable) {
         if (!home->is_alive()) continue;
         const visit inside(state.devices, home->handle);
         engine_lock lock(state.mutex);
-        for (bool thorough = true; resolve(state, lock, *home, variable, thorough);) thorough = false;
-        settled = settled && !home->of(variable).unsettled;
+        while (resolve(state, lock, *home, variable, false)) {
+        }
+        if (should_be_usable && home->of(variable).unsettled) {
+          warn("a newly loaded -rdc file may lack the value of " + variable.title() +
+               " until the next write, because its module is not usable yet; link cuconst after all -rdc "
+               "code");
+        }
       } catch (const registry::failure& cause) {
         if (cause.code != cudaErrorCudartUnloading)
           blame(state, "give a newly loaded file the value of", variable, cause);
@@ -29,7 +32,6 @@ bool catch_up(engine& state, registry::variable& variable) {
       warn(problem.what());
     }
   }
-  return settled;
 }
 
 void preload_context(engine& state, CUcontext handle) {
@@ -64,8 +66,9 @@ void activate(engine& state, registry::copy& copy) {
   registry::registry::set_active(copy, true);
   registry::variable& owner = *copy.owner;
   const bool has_storage = copy.active;
+  const bool is_after_the_stub = copy.linked && copy.home->started;
   lock.unlock();
-  if (has_storage) catch_up(state, owner);
+  if (has_storage) catch_up(state, owner, is_after_the_stub);
 }
 
 void deactivate(engine& state, registry::copy& copy) {
@@ -80,26 +83,23 @@ void retire(engine& state, registry::copy& copy) {
 
 void start_image(engine& state, const void* inside) {
   std::set<registry::variable*> variables;
-  if (const std::lock_guard lock(state.mutex);
-      const registry::image* started = state.registry.image_at(inside)) {
-    for (const auto& [id, copy] : started->copies) {
-      if (copy->linked) variables.insert(copy->owner);
+  if (const std::lock_guard lock(state.mutex); registry::image* home = state.registry.image_at(inside)) {
+    home->started = true;
+    for (const auto& [id, copy] : home->copies) {
+      if (copy->linked && variables.insert(copy->owner).second) ++copy->owner->revision;
     }
   }
-  for (registry::variable* variable : variables) {
-    if (catch_up(state, *variable)) continue;
-    const std::lock_guard lock(state.mutex);
-    warn("a newly loaded -rdc file may not have the value of " + variable->title() +
-         " until the next write, because its module is not usable yet; link cuconst after all -rdc code");
-  }
+  for (registry::variable* variable : variables) catch_up(state, *variable, true);
 }
 
 void stop_image(engine& state, const void* inside) {
   const std::lock_guard lock(state.mutex);
   registry::image* stopped = state.registry.image_at(inside);
   if (stopped == nullptr) return;
-  stopped->stopping = true;
-  for (const auto& [id, copy] : stopped->copies) ++copy->owner->revision;
+  // The module goes at some point among the image's destructors, and asking the runtime after that can hang.
+  for (const auto& [id, copy] : stopped->copies) {
+    if (copy->linked) registry::registry::set_active(*copy, false);
+  }
 }
 
 void close_image(engine& state, const void* inside) {

@@ -57,9 +57,10 @@ std::vector<std::byte> from_device(context& home, const registry::variable& vari
 }  // namespace
 
 std::vector<std::byte> fetch(const driver& cuda, CUdeviceptr address, std::size_t size, CUstream stream) {
+  const relaxed_capture allowed(cuda);
   std::vector<std::byte> bytes(size);
   cuda.check(cuda.download(bytes.data(), address, size, stream), "copy from the device");
-  cuda.check(cuda.wait_for_stream(stream), "copy from the device");
+  cuda.check(cuda.finish(stream), "copy from the device");
   return bytes;
 }
 
@@ -84,10 +85,10 @@ void read(engine& state, const detail::extent& source, std::size_t offset, void*
     if (path.how == detail::manner::everywhere) {
       throw failure("each device has its own value; read one at a time", cudaErrorInvalidValue);
     }
-    const visit inside(state.devices, state.devices.of_stream(path.stream));
+    const visit inside(state.devices, path.stream);
     context& home = inside.home();
     const live_stream stream = inside.examine(path.stream, true).stream;
-    home.cuda.check(home.cuda.wait_for_stream(stream.handle), "finish the stream's work");
+    home.cuda.check(home.cuda.finish(stream.handle), "finish the stream's work");
 
     engine_lock lock(state.mutex);
     const bool is_on_device = !resolved(state, lock, home, variable).sites.empty();

@@ -22,12 +22,16 @@ const registry::copy* active_copy(const variable& owner, std::uint64_t id) {
   return found != owner.copies.end() && found->second.active ? &found->second : nullptr;
 }
 
-bool may_vanish(const registry::copy& copy) { return copy.linked && copy.home->stopping; }
-
-std::vector<question> open_questions(const variable& owner, const replicas& copies) {
+// Sets `put_off` if a copy was left for later.
+std::vector<question> open_questions(const variable& owner, const replicas& copies, bool thorough,
+                                     bool& put_off) {
   std::vector<question> questions;
   for (const auto& [id, copy] : owner.copies) {
-    if (!copy.active || (copies.by_copy.count(id) != 0 && !may_vanish(copy))) continue;
+    if (!copy.active || copies.by_copy.count(id) != 0) continue;
+    if (copy.linked && !copy.home->started && !thorough) {
+      put_off = true;
+      continue;
+    }
     // Opening an image that is being closed could run its constructors again.
     const bool closing = copy.home->closer != std::thread::id();
     if (closing && copy.home->closer != std::this_thread::get_id()) continue;
@@ -59,8 +63,12 @@ bool is_final(const driver& cuda, const registry::copy& copy, cudaError_t status
     case cudaErrorJitCompilerNotFound:
     case cudaErrorJitCompilationDisabled:
       return true;
-    case cudaErrorInvalidSymbol:  // under -rdc, too early; otherwise an older toolkit's word for no code
-      return !copy.linked;
+    case cudaErrorInvalidSymbol:
+      if (copy.linked) return false;
+      throw failure(
+          "CUDA hides its copy in " + copy.unit +
+              ", as it does for an extern declaration without -rdc; declare it with CUCONST, or as static",
+          status);
     case cudaErrorCudartUnloading:
       return false;
     case cudaErrorInsufficientDriver:
@@ -88,7 +96,7 @@ void fill(context& home, const variable& owner, replicas& copies, CUdeviceptr ta
       cuda.check(cuda.upload(target + from, &last.bytes[from], to - from, stream), "fill a new copy");
     }
   }
-  cuda.check(cuda.wait_for_stream(stream), "fill a new copy");
+  cuda.check(cuda.finish(stream), "fill a new copy");
 }
 
 void make_baseline(context& home, const variable& owner, replicas& copies) {
@@ -99,17 +107,8 @@ void make_baseline(context& home, const variable& owner, replicas& copies) {
 
 void admit(context& home, const variable& owner, replicas& copies, const std::vector<question>& answers) {
   copies.revision = 0;  // until `sites` is whole again
-  copies.unsettled = false;
   if (owner.kernels_may_write && copies.baseline == 0 && copies.written.empty())
     make_baseline(home, owner, copies);
-
-  for (const question& asked : answers) {
-    const registry::copy* copy = active_copy(owner, asked.copy);
-    if (copy == nullptr) continue;
-    const bool is_gone = !is_final(home.cuda, *copy, asked.status);
-    if (is_gone && may_vanish(*copy)) copies.by_copy.erase(asked.copy);
-    copies.unsettled |= is_gone || may_vanish(*copy);
-  }
 
   std::set<CUdeviceptr> seen{0};
   copies.sites.clear();
@@ -125,7 +124,11 @@ void admit(context& home, const variable& owner, replicas& copies, const std::ve
 
   for (const question& asked : answers) {
     const registry::copy* copy = active_copy(owner, asked.copy);
-    if (copy == nullptr || !is_final(home.cuda, *copy, asked.status)) continue;
+    if (copy == nullptr) continue;
+    if (!is_final(home.cuda, *copy, asked.status)) {
+      copies.unsettled = true;
+      continue;
+    }
     if (seen.insert(asked.answer.address).second) {
       if (!copies.written.empty()) fill(home, owner, copies, asked.answer.address);
       copies.sites.push_back(asked.answer);
@@ -142,10 +145,12 @@ bool resolve(engine& state, engine_lock& lock, context& home, variable& variable
       copies.revision == variable.revision && !(thorough && copies.unsettled)) {
     return false;
   }
+  const relaxed_capture allowed(home.cuda);
   const std::uint64_t revision = variable.revision;
   const std::uint64_t generation = variable.generation;
   variable.check_copies_agree();
-  std::vector<question> questions = open_questions(variable, home.of(variable));
+  bool put_off = false;
+  std::vector<question> questions = open_questions(variable, home.of(variable), thorough, put_off);
   if (!questions.empty()) {
     const unlocked meanwhile(lock);
     for (question& each : questions) ask(state, home.cuda, variable, each);
@@ -153,6 +158,7 @@ bool resolve(engine& state, engine_lock& lock, context& home, variable& variable
   if (variable.generation != generation) return true;
   variable.check_copies_agree();
   replicas& copies = home.of(variable);
+  copies.unsettled = put_off;
   admit(home, variable, copies, questions);
   copies.revision = revision;
   return true;

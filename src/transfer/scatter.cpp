@@ -60,6 +60,7 @@ scatter_kernels scatter_kernels::load(const driver& cuda) {
   const std::string ptx = ".version 7.0\n.target sm_50\n.address_size 64\n" +
                           entry("cuconst_scatter_small", scatter_block::small_size) +
                           entry("cuconst_scatter_large", sizeof(scatter_block));
+  const relaxed_capture allowed(cuda);
   scatter_kernels made;
   cuda.check(cuda.load_module(&made.module_, ptx.c_str()), "compile the scatter kernel");
   CUresult status = cuda.module_function(&made.small_, made.module_, "cuconst_scatter_small");

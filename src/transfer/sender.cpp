@@ -64,9 +64,7 @@ void send_scatter(const context& home, const shipment& order) {
   }
 }
 
-}  // namespace
-
-strategy sender::pick(const context& home, const shipment& order) const {
+workload measure(const context& home, const shipment& order) {
   workload work;
   bool aligned = true;
   for_each_transfer(*order.layout, [&](CUdeviceptr target, std::size_t, std::size_t size) {
@@ -75,28 +73,33 @@ strategy sender::pick(const context& home, const shipment& order) const {
     work.words += (target % 8 + size + 7) / 8;
     aligned = aligned && target % 4 == 0 && size % 4 == 0;
   });
-  const strategy plain = work.transfers == 1 ? strategy::single : strategy::loop;
-  if (order.foreign_stream || order.kind == source_kind::device) return plain;
   if (!aligned || !home.can_write_words || order.kind != source_kind::value) work.words = 0;
   work.bytes = order.layout->payload_size();
   work.can_batch = home.can_batch;
   work.legacy_stream = order.stream.handle == CU_STREAM_LEGACY;
   work.capturing = order.capturing;
-  return choose(work);
+  work.copies_only = order.foreign_stream || order.kind == source_kind::device;
+  return work;
 }
+
+}  // namespace
 
 strategy sender::send(context& home, const shipment& order) {
   for (;;) {
-    const strategy chosen = order.scatter ? strategy::scatter : pick(home, order);
+    const workload work = measure(home, order);
+    const strategy chosen = order.scatter ? strategy::scatter : choose(work);
     switch (chosen) {
       case strategy::words:
-        home.can_write_words = send_words(home, order);
-        if (!home.can_write_words) continue;
+        if (!send_words(home, order, work.transfers)) continue;
         break;
       case strategy::batch:
-        home.can_batch = send_batch(home, order);
-        if (!home.can_batch) continue;
+        if (!send_batch(home, order, 0)) continue;
         break;
+      case strategy::mixed: {
+        const std::size_t split = work.transfers * 3 / 8;
+        if (!send_words(home, order, split) || !send_batch(home, order, split)) continue;
+        break;
+      }
       case strategy::chain:
         send_chain(home.cuda, order);
         break;
@@ -111,16 +114,18 @@ strategy sender::send(context& home, const shipment& order) {
   }
 }
 
-bool sender::send_words(context& home, const shipment& order) {
+bool sender::send_words(context& home, const shipment& order, std::size_t end) {
   constexpr unsigned most = 255;  // the driver's limit for one call
   CUstreamBatchMemOpParams operations[most];
   unsigned count = 0;
+  std::size_t index = 0;
   CUresult status = CUDA_SUCCESS;
   const auto flush = [&] {
     if (status == CUDA_SUCCESS) status = home.cuda.write_words(order.stream.handle, count, operations, 0);
     count = 0;
   };
   for_each_transfer(*order.layout, [&](CUdeviceptr target, std::size_t offset, std::size_t size) {
+    if (index++ >= end) return;
     for (std::size_t done = 0; done < size;) {
       if (count == most) flush();
       const std::size_t width = word_size(target + done, size - done);
@@ -132,15 +137,17 @@ bool sender::send_words(context& home, const shipment& order) {
     }
   });
   flush();
-  if (status == CUDA_ERROR_NOT_SUPPORTED) return false;
+  if (status == CUDA_ERROR_NOT_SUPPORTED) return home.can_write_words = false;
   home.cuda.check(status, "write to the device");
   return true;
 }
 
-bool sender::send_batch(context& home, const shipment& order) {
+bool sender::send_batch(context& home, const shipment& order, std::size_t begin) {
   const driver& cuda = home.cuda;
   const std::size_t size = order.layout->payload_size();
-  std::byte* const staged = order.kind == source_kind::value ? home.stage.take(home.events, size) : nullptr;
+  constexpr std::size_t tiny = 16;  // up to here, copies from pageable memory are the faster
+  const bool wants_staging = order.kind == source_kind::value && size > tiny * order.layout->runs().size();
+  std::byte* const staged = wants_staging ? home.stage.take(home.events, size) : nullptr;
   if (staged != nullptr) std::memcpy(staged, order.payload, size);
   const std::byte* const source = staged != nullptr ? staged : order.payload;
   copy_attributes attributes{};
@@ -151,7 +158,9 @@ bool sender::send_batch(context& home, const shipment& order) {
   targets_.clear();
   sources_.clear();
   sizes_.clear();
+  std::size_t index = 0;
   for_each_transfer(*order.layout, [&](CUdeviceptr target, std::size_t offset, std::size_t bytes) {
+    if (index++ < begin) return;
     targets_.push_back(target);
     sources_.push_back(as_address(source + offset));
     sizes_.push_back(bytes);
@@ -169,13 +178,13 @@ bool sender::send_batch(context& home, const shipment& order) {
                                &first, 1, stream.handle)
           : cuda.copy_batch_12(targets_.data(), sources_.data(), sizes_.data(), sizes_.size(), &attributes,
                                &first, 1, &failed, stream.handle);
-  if (status == CUDA_ERROR_NOT_SUPPORTED) return false;
+  if (status == CUDA_ERROR_NOT_SUPPORTED) return home.can_batch = false;
   try {
     cuda.check(status, "copy to the device");
     if (staged != nullptr) home.stage.fence(home.events, stream);
     if (borrowed) home.order_after(stream.handle, order.stream.handle);
   } catch (...) {
-    cuda.wait_for_stream(stream.handle);  // nothing else would keep a later write behind this one
+    cuda.finish(stream.handle);  // nothing else would keep a later write behind this one
     throw;
   }
   return true;

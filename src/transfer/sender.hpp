@@ -21,7 +21,7 @@ struct shipment {
   const plan* layout;
   const std::byte* payload;
   source_kind kind;
-  live_stream stream;  // its id is 0 during capture
+  live_stream stream;  // its id means nothing during capture
   bool capturing;
   bool foreign_stream;  // it belongs to another context
   bool scatter;
@@ -33,11 +33,10 @@ class sender {
   strategy send(context& home, const shipment& order);
 
  private:
-  strategy pick(const context& home, const shipment& order) const;
-
-  // These two return false, having written nothing, if the device turns out not to support them.
-  bool send_words(context& home, const shipment& order);
-  bool send_batch(context& home, const shipment& order);
+  // These send the transfers before `end` and from `begin` on. They return false if the device turns out not
+  // to support them.
+  bool send_words(context& home, const shipment& order, std::size_t end);
+  bool send_batch(context& home, const shipment& order, std::size_t begin);
 
   std::vector<CUdeviceptr> targets_;
   std::vector<CUdeviceptr> sources_;

@@ -9,7 +9,8 @@ enum class strategy {
   single,   // one copy call
   loop,     // one copy call for each transfer
   words,    // stream memory operations, which carry the value in the command
-  batch,    // one batched copy from pinned staging memory
+  batch,    // one batched copy
+  mixed,    // words for some copies and a batch for the rest; one busies the GPU and the other the host
   chain,    // one upload, then copies on the device
   scatter,  // our kernel; only on request
 };
@@ -27,6 +28,7 @@ struct workload {
   bool can_batch = false;
   bool legacy_stream = false;
   bool capturing = false;
+  bool copies_only = false;  // the source is on the device, or the stream is of another context
 };
 
 strategy choose(const workload& work);

@@ -24,7 +24,7 @@ class writer {
       : state_(state), request_(request), culprit_(&target_of(request.pieces[0])) {}
 
   // With `trial` it stops before any copy changes.
-  std::unique_ptr<claim> run(CUcontext handle, bool trial);
+  std::unique_ptr<claim> run(const visit& inside, bool trial);
 
   [[noreturn]] void fail(const failure& cause) const;
 
@@ -134,22 +134,17 @@ const std::byte* writer::payload(context& home) {
   return packed;
 }
 
-// A later hold or a late module must wait for this write. An event is the way, but in two cases it would add
-// over a tenth to the cost. There the debt is noted, and paid if a hold ever comes.
+// A later hold or a late module must wait for this write. An event on the legacy stream is costly, but that
+// stream cannot be destroyed, so there it is recorded only if someone comes to need it.
 void writer::fence(context& home) {
-  constexpr std::size_t cheap_to_fence = 4096;
   for (variable* each : state_.touched) {
     replicas& copies = home.of(*each);
     if (request_.hold) {
       copies.writes.clear(home.events);
-      copies.on_legacy = copies.unfenced = false;
+      copies.on_legacy = false;
     }
-    const bool may_defer = copies.hold.released == nullptr;
-    if (may_defer && stream_.stream.handle == CU_STREAM_LEGACY) {
+    if (stream_.stream.handle == CU_STREAM_LEGACY && copies.hold.released == nullptr) {
       copies.on_legacy |= !waits();
-    } else if (may_defer && !waits() && copies.sites.size() == 1 &&
-               state_.layout.payload_size() > cheap_to_fence) {
-      copies.unfenced = true;
     } else {
       copies.writes.record(home.events, stream_.stream, waits());
     }
@@ -172,13 +167,13 @@ std::unique_ptr<claim> writer::take_claim(const visit& inside) {
   return held;
 }
 
-std::unique_ptr<claim> writer::run(CUcontext handle, bool trial) {
-  const visit inside(state_.devices, handle);
+std::unique_ptr<claim> writer::run(const visit& inside, bool trial) {
   context& home = inside.home();
   const bool scatter = request_.path.how == manner::scatter;
   stream_ = inside.examine(request_.path.stream, waits());
   kind_ = request_.kind == source_kind::pageable && !stream_.capturing() ? source_kind::value : request_.kind;
-  foreign_stream_ = request_.like_cuda && state_.devices.of_stream(request_.path.stream) != handle;
+  foreign_stream_ = request_.like_cuda && !is_default(request_.path.stream) &&
+                    state_.devices.of_stream(request_.path.stream) != home.handle;
   if (stream_.capturing()) {
     pin_images();
   } else {
@@ -204,7 +199,7 @@ std::unique_ptr<claim> writer::run(CUcontext handle, bool trial) {
   std::unique_ptr<claim> held = request_.hold ? take_claim(inside) : nullptr;
   lock.unlock();
 
-  const CUresult status = waits() ? home.cuda.wait_for_stream(stream_.stream.handle) : CUDA_SUCCESS;
+  const CUresult status = waits() ? home.cuda.finish(stream_.stream.handle) : CUDA_SUCCESS;
   if (status != CUDA_SUCCESS && held) release(state_, *held);
   home.cuda.check(status, "finish the stream's work");
   return held;
@@ -237,13 +232,13 @@ void write_everywhere(engine& state, writer& job) {
   const std::vector<CUcontext> handles = state.devices.of_all_devices();
   for (CUcontext handle : handles) {
     try {
-      job.run(handle, true);
+      job.run(visit(state.devices, handle), true);
       able.push_back(handle);
     } catch (const failure& cause) {
       if (cause.code != cudaErrorNoKernelImageForDevice || (able.empty() && handle == handles.back())) throw;
     }
   }
-  for (CUcontext handle : able) job.run(handle, false);
+  for (CUcontext handle : able) job.run(visit(state.devices, handle), false);
 }
 
 }  // namespace
@@ -264,7 +259,7 @@ void load_scatter(engine_lock& lock, context& home) {
 }
 
 std::unique_ptr<claim> write_in(engine& state, CUcontext handle, const write_request& request) {
-  return guarded(state, request, [&](writer& job) { return job.run(handle, false); });
+  return guarded(state, request, [&](writer& job) { return job.run(visit(state.devices, handle), false); });
 }
 
 std::unique_ptr<claim> write(engine& state, const write_request& request) {
@@ -276,8 +271,7 @@ std::unique_ptr<claim> write(engine& state, const write_request& request) {
   }
   return guarded(state, request, [&](writer& job) -> std::unique_ptr<claim> {
     if (request.path.how != manner::everywhere) {
-      return job.run(
-          request.like_cuda ? state.devices.current() : state.devices.of_stream(request.path.stream), false);
+      return job.run(visit(state.devices, request.like_cuda ? CU_STREAM_LEGACY : request.path.stream), false);
     }
     if (request.hold) throw failure("a hold is on one stream, not on all devices", cudaErrorInvalidValue);
     write_everywhere(state, job);

@@ -47,13 +47,20 @@ TEST_F(Gpu, StreamZeroIsTheCallingFilesDefaultStream) {
   cudaGraphExec_t runnable = nullptr;
   ASSERT_CUDA(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
   (*per_thread)->set_on_stream_0(2);
-  EXPECT_ERROR("while a graph is captured", modules().front()->set_on_stream_0(3));
   ASSERT_CUDA(cudaStreamEndCapture(cudaStreamPerThread, &graph));
   expect_scalar(1);
   ASSERT_CUDA(cudaGraphInstantiate(&runnable, graph, 0));
   ASSERT_CUDA(cudaGraphLaunch(runnable, stream));
   expect_scalar(2, stream);
   cudaGraphExecDestroy(runnable);
+  cudaGraphDestroy(graph);
+}
+
+TEST_F(Gpu, ProvokedWriteOnTheLegacyStreamLeavesACaptureWhole) {
+  cudaGraph_t graph = nullptr;
+  ASSERT_CUDA(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+  EXPECT_ERROR("while a graph is captured", cuconst::set(scalar, 3));
+  ASSERT_CUDA(cudaStreamEndCapture(cudaStreamPerThread, &graph));
   cudaGraphDestroy(graph);
 }
 

@@ -30,7 +30,7 @@ TEST_F(Gpu, BehindAGateAnEarlierWriteDoesNotLandInAHold) {
   const std::vector<unsigned char> twos(sizeof bytes, 2);
   gate stalled(stream);
   cuconst::set(scalar, 1, stream);
-  cuconst::set(bytes, ones, stream);  // with one copy, a write of this size has no event
+  cuconst::set(bytes, ones, stream);
   for (int which = 0; which < 2; ++which) {
     const auto held = which == 0 ? cuconst::hold(bytes, twos, other) : cuconst::hold(scalar, 2, other);
   }

@@ -6,6 +6,6 @@ need_gpu
 PATH=$PATH:$(dirname "$NVCC")
 command -v compute-sanitizer >/dev/null || skip "no compute-sanitizer"
 
-CUCONST_TEST_BRIEFLY=1 expect_status 0 compute-sanitizer --error-exitcode 1 "$1" \
+CUCONST_TEST_BRIEFLY=1 expect_status 0 compute-sanitizer --error-exitcode 1 --num-callers-host 3 "$1" \
   --gtest_filter='-*Gate*:*Provoked*:*LeakNothing*'
 expect_text out "ERROR SUMMARY: 0 errors"

@@ -113,15 +113,19 @@ TEST_F(Gpu, BehindAGateWritesNeitherWaitNorSeeLaterChanges) {
   ASSERT_CUDA(cudaMallocHost(&pinned, sizeof(int)));
   std::vector<unsigned char> filler(sizeof bytes);
   gate stalled(stream);
-  for (int step = 0; step < 60; ++step) {
+  for (int step = 0; step < 80; ++step) {
     *pinned = step;
     cuconst::set(scalar, *pinned, step % 2 == 0 ? cuconst::where(stream) : cuconst::scatter(stream));
     cuconst::set(bytes, filler, stream);
+    cuconst::batch scattered;
+    for (std::size_t i = 0; i < 16; ++i) scattered.set(table[i * 10], step);
+    scattered.commit(stream);
     modules()[step % modules().size()]->check(step, 0, wrong, stream);
   }
   EXPECT_EQ(cuconst::get(scalar), -1);
   EXPECT_TRUE(stalled.open());
   EXPECT_EQ(wrong_reads(), 0U);
+  in_every_file([](const sight& seen) { EXPECT_EQ(seen.table[0] + seen.table[150], 2 * 79); });
   cudaFreeHost(pinned);
 }
 

@@ -26,8 +26,10 @@ CUCONST_WRAP(void, __cudaRegisterFunction, void** handle, const char* stub, char
 
 CUCONST_WRAP(void, __cudaRegisterVar, void** handle, char* shadow, char* address, const char* name,
              int external, std::size_t size, int constant, int global) {
+  // Without -rdc, nvcc gives an extern declaration its own copy, which the runtime hides unless told
+  // otherwise.
+  if (repair::variable_added(handle, shadow, name, size, constant != 0)) external = 0;
   __real___cudaRegisterVar(handle, shadow, address, name, external, size, constant, global);
-  repair::variable_added(handle, shadow, name, size, constant != 0);
 }
 
 CUCONST_WRAP(void, __cudaRegisterFatBinaryEnd, void** handle) {
