@@ -222,11 +222,20 @@ class cubin_reader {
 }  // namespace
 
 device_code read_cubin(bytes content) {
-  try {
-    return cubin_reader(content).read();
-  } catch (const error& cause) {
-    throw error(std::string("has a cubin that ") + cause.what());
+  return in_file("its cubin", [&] { return cubin_reader(content).read(); });
+}
+
+std::string ptx_in_cubin(bytes content) {
+  const elf_file elf = in_file("its cubin", [&] { return elf_file(content); });
+  std::string text;
+  // Under -rdc the name ends in a number, and a device link has one such section for each module.
+  for (const elf_section& section : elf.sections()) {
+    if (!starts_with(section.name, ".nv_debug_ptx_txt")) continue;
+    if (!text.empty()) return {};
+    text = section.content.text();
   }
+  std::replace(text.begin(), text.end(), '\0', '\n');
+  return text;
 }
 
 }  // namespace cuconst::binary

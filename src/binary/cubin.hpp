@@ -9,4 +9,7 @@ namespace cuconst::binary {
 
 device_code read_cubin(bytes content);
 
+// With -G or -lineinfo, a module's cubin keeps the PTX that it was made from. Otherwise this is empty.
+std::string ptx_in_cubin(bytes content);
+
 }  // namespace cuconst::binary

@@ -93,7 +93,10 @@ device_code read_device_code(bytes container, code_form preferred) {
   if (chosen == nullptr) return {};
   std::string buffer;
   const bytes content = unpack(*chosen, buffer);
-  device_code code = chosen == ptx ? read_ptx(content.string_at(0)) : read_cubin(content);
+  const bool may_keep_ptx = chosen == cubin && preferred == code_form::ptx && !chosen->source.empty();
+  const std::string kept_ptx = may_keep_ptx ? ptx_in_cubin(content) : "";
+  const std::string_view text = chosen == ptx ? content.string_at(0) : kept_ptx;
+  device_code code = chosen == ptx || !text.empty() ? read_ptx(text) : read_cubin(content);
   code.source = chosen->source.empty() ? source_in_names(code) : std::string(base_name(chosen->source));
   return code;
 }

@@ -19,10 +19,8 @@ TEST(Wording, EscapesControlsAndInvalidUtf8) {
 }
 
 TEST(Wording, BashReadsAShellWordBackUnchanged) {
-  for (const std::string name : {"sim::x", "t<int, 2>", "it's $(echo no) `echo no` *",
-                                 "a\\n'\033\xFF"
-                                 "b",
-                                 ""}) {
+  for (const std::string name :
+       {"sim::x", "t<int, 2>", "it's $(echo no) `echo no` *", "a\\n'\033\377b", ""}) {
     const std::string word = shell_word(name);
     EXPECT_EQ(printable(word), word);
     std::FILE* output = popen(("bash <<'END'\nprintf '[%s]' " + word + "\nEND").c_str(), "r");

@@ -20,7 +20,9 @@ __global__ void step(int* out) {
 
 const void* symbols[] = {&inner::level};
 
-__attribute__((noinline)) inline void upload(const void* symbol, const void* from) { cudaMemcpyToSymbol(symbol, from, 4); }
+__attribute__((noinline)) inline void upload(const void* symbol, const void* from) {
+  cudaMemcpyToSymbol(symbol, from, 4);
+}
 
 int main(int count, char**) {
   upload(count > 1 ? static_cast<const void*>(table) : &gain, &count);

@@ -23,6 +23,7 @@ cuconst_awkward_test(per-thread-gold slow debug "-O1 -g --default-stream per-thr
 cuconst_awkward_test(ptx-only-lz4 slow debug "-g ${sm90}=compute_90 --compress-mode speed" "")
 cuconst_awkward_test(uncompressed slow debug "-g -Xfatbin -compress=false" "")
 cuconst_awkward_test(architectures slow debug "-g -gencode arch=compute_75,code=sm_75 ${sm90}=compute_90" "")
+cuconst_awkward_test(cubin-only-G slow debug "-g -G ${sm90}=sm_90" "")
 cuconst_awkward_test(cubin-only-rdc slow machine-code "-g -rdc=true ${sm90}=sm_90" "")
 cuconst_awkward_test(Os-packed-pointers slow debug "-g -Xcompiler -Os" "-Xlinker -z,pack-relative-relocs")
 cuconst_awkward_test(hardened slow debug

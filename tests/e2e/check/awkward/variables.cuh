@@ -1,6 +1,6 @@
 // One program with many ways to use a header variable, so that each build option is tested on all of them.
-// writer.cu and reader.cu both include this. A name with `bad` in it is split between the two files, and must be
-// reported. Every other variable is used rightly, and must not be.
+// writer.cu and reader.cu both include this. A name with `bad` in it is split between the two files, and must
+// be reported. Every other variable is used rightly, and must not be.
 #pragma once
 #include <cuda_runtime.h>
 
@@ -26,7 +26,7 @@ namespace outer {
 inline namespace v1 {
 static __constant__ int bad_nested;
 }
-}
+}  // namespace outer
 namespace {
 __constant__ int bad_anonymous;
 }
@@ -61,7 +61,9 @@ struct Uploader {
   const void* symbol;
 };
 
-__attribute__((unused)) static void set_static(int value) { cudaMemcpyToSymbol(bad_static_setter, &value, sizeof value); }
+__attribute__((unused)) static void set_static(int value) {
+  cudaMemcpyToSymbol(bad_static_setter, &value, sizeof value);
+}
 
 __attribute__((unused)) static int get_count() {
   int count = 0;
@@ -80,7 +82,8 @@ static __noinline__ __device__ int& element(int* array, int at) { return array[a
 
 static __global__ void own_kernel(int* out) {
   const int at = threadIdx.x;
-  *out = own_wrapped + own_addressed + own_cached + own_in_table + own_in_local_table + own_member + own_returned +
-         own_chosen + own_other + own_virtual + own_variadic + own_seventh + own_late + own_by_kernel[at] +
-         own_by_argument[at] + own_through_alias + table[at] + const_table[at] + element(device_table, at);
+  *out = own_wrapped + own_addressed + own_cached + own_in_table + own_in_local_table + own_member +
+         own_returned + own_chosen + own_other + own_virtual + own_variadic + own_seventh + own_late +
+         own_by_kernel[at] + own_by_argument[at] + own_through_alias + table[at] + const_table[at] +
+         element(device_table, at);
 }

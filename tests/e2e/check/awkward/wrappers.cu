@@ -5,10 +5,13 @@
 #include "variables.cuh"
 
 void upload(int value, const char* label, const void* symbol) {
-  if (cudaMemcpyToSymbol(symbol, &value, sizeof value) != cudaSuccess) std::printf("%s: %s\n", "cudaGetSymbolSize", label);
+  if (cudaMemcpyToSymbol(symbol, &value, sizeof value) != cudaSuccess)
+    std::printf("%s: %s\n", "cudaGetSymbolSize", label);
 }
 
-void upload_seventh(int, int, int, int, int, int value, const void* symbol) { upload(value, "seventh", symbol); }
+void upload_seventh(int, int, int, int, int, int value, const void* symbol) {
+  upload(value, "seventh", symbol);
+}
 
 void upload_all(int count, ...) {
   va_list symbols;

@@ -20,7 +20,8 @@ static __global__ void writer_kernel(int* out) { *out = writer_only + bad_plain;
 int main(int count, char**) {
   int* out = nullptr;
   cudaMalloc(&out, sizeof *out);
-  put_each(count, bad_plain, bad_default, bad_deep, bad_device, outer::bad_nested, bad_anonymous, bad_template<int, 2>);
+  put_each(count, bad_plain, bad_default, bad_deep, bad_device, outer::bad_nested, bad_anonymous,
+           bad_template<int, 2>);
   const Pair pair{count, {}};
   cudaMemcpyToSymbolAsync(bad_async, &pair, sizeof pair);
   upload(count, "cudaGetSymbolSize", &bad_wrapped);
@@ -34,12 +35,13 @@ int main(int count, char**) {
   cudaGraph_t graph;
   cudaGraphNode_t node;
   cudaGraphCreate(&graph, 0);
-  cudaGraphAddMemcpyNodeToSymbol(&node, graph, nullptr, 0, bad_graph, &count, sizeof count, 0, cudaMemcpyDefault);
+  cudaGraphAddMemcpyNodeToSymbol(&node, graph, nullptr, 0, bad_graph, &count, sizeof count, 0,
+                                 cudaMemcpyDefault);
   set_static(count);
 
-  put_each(count, own_wrapped, own_addressed, own_cached, own_in_table, own_in_local_table, own_member, own_returned,
-           own_chosen, own_other, own_virtual, own_variadic, own_seventh, own_late, own_by_kernel, own_by_argument,
-           own_through_alias);
+  put_each(count, own_wrapped, own_addressed, own_cached, own_in_table, own_in_local_table, own_member,
+           own_returned, own_chosen, own_other, own_virtual, own_variadic, own_seventh, own_late,
+           own_by_kernel, own_by_argument, own_through_alias);
   own_kernel<<<1, 1>>>(out);
   writer_kernel<<<1, 1>>>(out);
   run_header_kernel(out, count);
