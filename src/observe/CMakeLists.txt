@@ -32,6 +32,8 @@ add_library(cuconst_observe STATIC
 cuconst_own_target(cuconst_observe)
 target_include_directories(cuconst_observe SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS} "${CUCONST_CUPTI_INCLUDE_DIR}")
 target_link_libraries(cuconst_observe PUBLIC cuconst_journal)
+# Most of the time to compile and to lint these files goes to the standard headers that they share.
+set_target_properties(cuconst_observe PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_library(cuconst_observer MODULE injection.cpp)
 cuconst_own_target(cuconst_observer)

@@ -74,12 +74,4 @@ std::uint64_t contents::time_of(std::uint64_t offset) const {
   return found != stretches_.end() && found->first <= offset ? found->second.time : 0;
 }
 
-bool contents::all_seen(std::uint64_t start, std::uint64_t end) const {
-  if (unseen_bytes_ == 0) return true;
-  for (auto each = first_ending_after(start); each != stretches_.end() && each->first < end; ++each) {
-    if (!each->second.seen) return false;
-  }
-  return true;
-}
-
 }  // namespace cuconst::observe

@@ -45,7 +45,6 @@ class contents {
   // When the byte at `offset` was last written, or 0.
   std::uint64_t time_of(std::uint64_t offset) const;
   std::uint64_t last_write() const { return last_write_; }
-  bool all_seen(std::uint64_t start, std::uint64_t end) const;
 
   // Whether both are known to hold the same bytes throughout. It takes constant time.
   bool same_as(const contents& other) const {

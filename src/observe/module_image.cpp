@@ -80,6 +80,7 @@ const std::unordered_map<std::string, module_variable>& module_image::variables(
 
 std::unordered_map<std::string, module_variable> module_image::read_variables() {
   binary::device_code code = binary::read_device_code(container_at(container_), binary::code_form::cubin);
+  if (code.form == binary::code_form::none) throw binary::error("has a module with neither PTX nor a cubin");
   if (wrapper_at(wrapper_).version == binary::fatbin_wrapper::of_module) source_ = code.source;
   std::unordered_map<std::string, module_variable> result;
   for (binary::device_variable& each : code.variables) {

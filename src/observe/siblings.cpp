@@ -1,6 +1,6 @@
 // Equal bytes can be chance, so two copies count as in step only when they are equal throughout, and both
 // were written since they were last in step or were first used with different values. A copy that was written
-// again after that has an upload of its own, and is stale only if that upload agrees with the sibling's.
+// again after that has an upload of its own, and is stale only if the sibling got that same upload.
 #include "observe/siblings.hpp"
 
 #include <algorithm>
@@ -14,9 +14,11 @@ bool has_own_value(const contents& used, const contents& other, std::uint64_t si
   if (used.last_write() <= since) return false;
   return std::any_of(used.stretches().begin(), used.stretches().end(), [&](const auto& entry) {
     const auto& [start, stretch] = entry;
+    if (stretch.time <= since) return false;
+    const auto twin = other.stretches().find(start);
     const std::uint64_t size = stretch.end - start;
-    return stretch.time > since && (!stretch.seen || !other.all_seen(start, stretch.end) ||
-                                    used.bytes().substr(start, size) != other.bytes().substr(start, size));
+    return twin == other.stretches().end() || twin->second.end != stretch.end || !twin->second.seen ||
+           !stretch.seen || used.bytes().substr(start, size) != other.bytes().substr(start, size);
   });
 }
 

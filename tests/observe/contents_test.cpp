@@ -25,9 +25,10 @@ TEST(contents, agrees_with_a_byte_by_byte_model) {
     std::fill_n(&times[offset], part.size(), time);
 
     ASSERT_EQ(tested.bytes(), bytes);
-    for (std::size_t at = 0; at < size; ++at) {
-      ASSERT_EQ(tested.time_of(at), times[at]);
-      ASSERT_EQ(tested.all_seen(at, size), unseen.find('?', at) == std::string::npos);
+    for (std::size_t at = 0; at < size; ++at) ASSERT_EQ(tested.time_of(at), times[at]);
+    for (const auto& [start, stretch] : tested.stretches()) {
+      ASSERT_EQ(unseen.substr(start, stretch.end - start),
+                std::string(stretch.end - start, stretch.seen ? ' ' : '?'));
     }
     ASSERT_EQ(tested.same_as(contents(size, bytes)), unseen.find('?') == std::string::npos);
     std::string other = bytes;

@@ -80,10 +80,12 @@ class scripted_process : public testing::Test {
   }
 
   file load(const std::string& ptx = constant_module) {
+    // The first places are those of `a` and `b`, and the rest are used in turn.
     static std::array<ptx_image, 8> images;
     ++loaded_;
-    file made{handle_number(0x100 + loaded_), handle_number(0x200 + loaded_), 0};
-    call_with("cuLibraryLoadData", &made.library, images.at(loaded_).hold(ptx));
+    file made{handle_number(0x10000 + loaded_), handle_number(0x20000 + loaded_), 0};
+    call_with("cuLibraryLoadData", &made.library,
+              images.at(loaded_ < 3 ? loaded_ : 3 + loaded_ % 5).hold(ptx));
     call_with("cuLibraryGetKernel", &made.kernel, made.library, "k");
     return located(made);
   }

@@ -72,7 +72,8 @@ TEST(siblings, copies_that_always_differed_are_separate) {
 TEST(siblings, a_buffer_that_is_rewritten_before_each_launch_is_not_stale) {
   EXPECT_EQ(found_in("a=1111 a b=1111 b a=2222 a b=3333 b a=4444 b"), "");
   EXPECT_EQ(found_in("b=1111 a=1111 a b b=1111 a=2222 a b"), "");
-  EXPECT_EQ(found_in("a=11 a b=11 b a=2222 a b=22 b"), "");
+  EXPECT_EQ(found_in("a=1111 a b=1111 b a=2222 a b=22 b"), "");
+  EXPECT_EQ(found_in("a=11 a b=11 b a=22 a=..33 a b=22 b"), "");
 }
 
 TEST(siblings, unseen_bytes_are_never_wrong) {

@@ -1,4 +1,6 @@
 // Handles, contexts and addresses, through their whole lives.
+#include <malloc.h>
+
 #include "observe/scripted_process.hpp"
 
 namespace cuconst::observe {
@@ -52,6 +54,20 @@ TEST_F(tracker_test, an_unloaded_module_is_no_sibling) {
   set(a, 2);
   launch(b);
   EXPECT_EQ(sightings(), "");
+}
+
+TEST_F(tracker_test, memory_does_not_grow_with_launches_writes_or_reloads) {
+  std::size_t settled = 0;
+  for (int step = -10; step < 2000; ++step) {
+    if (step == 0) settled = mallinfo2().uordblks;
+    const file plugin = load();
+    for (const file& each : {a, b, plugin}) set(each, step);
+    expose(plugin);
+    for (const file& each : {a, b, plugin}) launch(each);
+    call_with("cuLibraryUnload", plugin.library);
+  }
+  EXPECT_LT(mallinfo2().uordblks, settled + 8000);
+  EXPECT_EQ(log.totals().judged_launches, 3 * 2010);
 }
 
 TEST_F(tracker_test, follows_the_handles_of_a_cuda_12_runtime) {

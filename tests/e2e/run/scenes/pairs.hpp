@@ -12,7 +12,7 @@ struct value {
   X(stale_batch) X(stale_stream_value) X(stale_stream_batch) X(stale_fill) X(stale_rows) \
   X(stale_extended_launch) X(stale_cooperative_launch) X(stale_driver_launch) X(stale_other_thread) \
   X(stale_replayed_launch) X(stale_replayed_write) X(stale_built_graph) X(stale_child_graph) \
-  X(stale_changed_graph) X(stale_updated_graph) X(stale_general_nodes) \
+  X(stale_changed_graph) X(stale_updated_graph) X(stale_general_nodes) X(clean_long_parameters) \
   X(split_second_context) X(split_after_reset) \
   X(clean_all_written) X(clean_always_different) X(clean_per_launch_buffer) X(clean_device_source) \
   X(clean_disguised_device_source) X(clean_written_by_kernel) X(clean_pointer_in_memory) \

@@ -87,6 +87,11 @@ struct move {
 };
 
 __global__ void make_move(char, move what) { *what.to = *what.from; }
+// A cubin describes parameters of over 4 KB in another form.
+struct filler {
+  char bytes[CUDART_VERSION >= 12010 ? 20000 : 1];
+};
+__global__ void make_late_move(filler, move what) { *what.to = *what.from; }
 __global__ void make_stored_move(const move* what) { *what->to = *what->from; }
 
 void on_device(value* to, const value* from) {
@@ -98,6 +103,8 @@ void as_if_from_host(value* to, const value* from) {
 }
 
 void by_kernel(value* to, const value* from) { make_move<<<1, 1>>>(0, {0, from, to}); }
+
+void by_large_kernel(value* to, const value* from) { make_late_move<<<1, 1>>>({}, {0, from, to}); }
 
 void by_stored_pointer(value* to, const value* from) {
   const move what{0, from, to};
@@ -138,6 +145,7 @@ void play_writes() {
   PLAY(catching_up(on_device), clean_device_source);
   PLAY(catching_up(as_if_from_host), clean_disguised_device_source);
   PLAY(catching_up(by_kernel), clean_written_by_kernel);
+  PLAY(catching_up(by_large_kernel), clean_long_parameters);
   PLAY(catching_up(by_stored_pointer), clean_pointer_in_memory);
   PLAY(catching_up(through_pinned), clean_source_filled_later);
   PLAY(refused, clean_refused_write);
