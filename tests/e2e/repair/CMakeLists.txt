@@ -1,3 +1,5 @@
+cuconst_script_test(repair.link_flags link_flags.sh)
+
 file(GLOB cases RELATIVE "${PROJECT_SOURCE_DIR}/tests/cases" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/cases/*-*")
 list(REMOVE_ITEM cases misuse-two-streams misuse-device-reset)  # these need the library
 foreach(case ${cases})

@@ -1,0 +1,11 @@
+# A program that links the fake has it loaded under the driver's name, so that is what the library opens.
+add_library(fake_libcuda SHARED driver.cpp machine.cpp)
+set_target_properties(fake_libcuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+add_library(fake_runtime STATIC runtime.cpp)
+target_link_libraries(fake_runtime PUBLIC fake_libcuda)
+foreach(fake fake_libcuda fake_runtime)
+  cuconst_library_part(${fake})
+  target_include_directories(${fake} PUBLIC "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/include")
+  target_include_directories(${fake} SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_options(${fake} PRIVATE -O0)
+endforeach()

@@ -1,0 +1,134 @@
+// A stand-in for the CUDA runtime on top of the fake driver, for the repair to wrap. Its copies run at once.
+#include "fake/runtime.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+using std::size_t;
+
+namespace {
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+cudaError_t noted(int status) {
+  return status == 0 ? cudaSuccess : last_error = static_cast<cudaError_t>(status);
+}
+
+cudaError_t range_of(const void* symbol, size_t count, size_t offset, char*& address) {
+  void* base = nullptr;
+  size_t size = 0;
+  if (const CUresult status = fake::address_of(symbol, &base, &size)) return noted(status);
+  address = static_cast<char*>(base) + offset;
+  return noted(offset > size || count > size - offset ? cudaErrorInvalidValue : cudaSuccess);
+}
+
+cudaError_t copy(void* to, const void* from, size_t count, cudaStream_t stream) {
+  fake::launch(stream, [=] { std::memcpy(to, from, count); });
+  fake::finish(stream);
+  return cudaSuccess;
+}
+
+cudaError_t fill(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
+  fake::launch(stream, [=] {
+    for (size_t row = 0; row < height; ++row) std::memset(static_cast<char*>(to) + row * pitch, value, width);
+  });
+  return cudaSuccess;
+}
+
+cudaError_t to_symbol(const void* symbol, const void* from, size_t count, size_t offset, cudaMemcpyKind kind,
+                      cudaStream_t stream) {
+  char* address = nullptr;
+  if (const cudaError_t status = range_of(symbol, count, offset, address)) return status;
+  return kind == cudaMemcpyDeviceToHost ? noted(cudaErrorInvalidMemcpyDirection)
+                                        : copy(address, from, count, stream);
+}
+
+cudaError_t from_symbol(void* to, const void* symbol, size_t count, size_t offset, cudaStream_t stream) {
+  char* address = nullptr;
+  const cudaError_t status = range_of(symbol, count, offset, address);
+  return status != cudaSuccess ? status : copy(to, address, count, stream);
+}
+
+fake::module& module_of(void** handle) { return *reinterpret_cast<fake::module*>(handle); }
+
+}  // namespace
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) {
+  return reinterpret_cast<void**>(static_cast<fake::wrapper*>(wrapper)->code);
+}
+void __cudaRegisterFunction(void**, const char*, char*, const char*, int, void*, void*, void*, void*, int*) {}
+void __cudaRegisterVar(void** handle, char* shadow, char*, const char* name, int external, size_t, int, int) {
+  for (fake::variable& each : module_of(handle).variables) {
+    if (each.name == name && external == 0) each.shadow = shadow;
+  }
+}
+void __cudaRegisterFatBinaryEnd(void** handle) { fake::load(module_of(handle)); }
+void __cudaUnregisterFatBinary(void** handle) { fake::unload(module_of(handle)); }
+
+cudaError_t cudaPeekAtLastError() { return last_error; }
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
+cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
+  return noted(fake::address_of(symbol, address));
+}
+cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
+  void* address = nullptr;
+  return noted(fake::address_of(symbol, &address, size));
+}
+
+// The calls that only the GPU tests make. They are here for the linker.
+#define FAKE_MISSING(name)                     \
+  cudaError_t missing_##name() __asm__(#name); \
+  cudaError_t missing_##name() { return noted(cudaErrorNotSupported); }
+FAKE_MISSING(cudaArrayGetInfo)
+FAKE_MISSING(cudaRuntimeGetVersion)
+FAKE_MISSING(cudaMemcpyPeer)
+FAKE_MISSING(cudaMemcpyPeerAsync)
+
+#define FAKE_COPIES(ptds, ptsz, zero)                                                                     \
+  cudaError_t cudaMemcpyToSymbol##ptds(const void* symbol, const void* from, size_t count, size_t offset, \
+                                       cudaMemcpyKind kind) {                                             \
+    return to_symbol(symbol, from, count, offset, kind, zero);                                            \
+  }                                                                                                       \
+  cudaError_t cudaMemcpyToSymbolAsync##ptsz(const void* symbol, const void* from, size_t count,           \
+                                            size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {    \
+    return to_symbol(symbol, from, count, offset, kind, stream);                                          \
+  }                                                                                                       \
+  cudaError_t cudaMemcpyFromSymbol##ptds(void* to, const void* symbol, size_t count, size_t offset,       \
+                                         cudaMemcpyKind) {                                                \
+    return from_symbol(to, symbol, count, offset, zero);                                                  \
+  }                                                                                                       \
+  cudaError_t cudaMemcpyFromSymbolAsync##ptsz(void* to, const void* symbol, size_t count, size_t offset,  \
+                                              cudaMemcpyKind, cudaStream_t stream) {                      \
+    return from_symbol(to, symbol, count, offset, stream);                                                \
+  }                                                                                                       \
+  cudaError_t cudaMemcpy##ptds(void* to, const void* from, size_t count, cudaMemcpyKind) {                \
+    return copy(to, from, count, zero);                                                                   \
+  }                                                                                                       \
+  cudaError_t cudaMemcpyAsync##ptsz(void* to, const void* from, size_t count, cudaMemcpyKind,             \
+                                    cudaStream_t stream) {                                                \
+    return copy(to, from, count, stream);                                                                 \
+  }                                                                                                       \
+  cudaError_t cudaMemset##ptds(void* to, int value, size_t count) {                                       \
+    return fill(to, 0, value, count, 1, zero);                                                            \
+  }                                                                                                       \
+  cudaError_t cudaMemset2DAsync##ptsz(void* to, size_t pitch, int value, size_t width, size_t height,     \
+                                      cudaStream_t stream) {                                              \
+    return fill(to, pitch, value, width, height, stream);                                                 \
+  }                                                                                                       \
+  FAKE_MISSING(cudaMemsetAsync##ptsz)                                                                     \
+  FAKE_MISSING(cudaMemset2D##ptds)                                                                        \
+  FAKE_MISSING(cudaMemset3D##ptds)                                                                        \
+  FAKE_MISSING(cudaMemset3DAsync##ptsz)                                                                   \
+  FAKE_MISSING(cudaMemcpy2D##ptds)                                                                        \
+  FAKE_MISSING(cudaMemcpy2DAsync##ptsz)                                                                   \
+  FAKE_MISSING(cudaMemcpy3D##ptds)                                                                        \
+  FAKE_MISSING(cudaMemcpy3DAsync##ptsz)
+
+FAKE_COPIES(, , cudaStreamLegacy)
+FAKE_COPIES(_ptds, _ptsz, cudaStreamPerThread)
+}
+#pragma GCC visibility pop
