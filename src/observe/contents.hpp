@@ -45,11 +45,10 @@ class contents {
   // When the byte at `offset` was last written, or 0.
   std::uint64_t time_of(std::uint64_t offset) const;
   std::uint64_t last_write() const { return last_write_; }
+  bool all_seen() const { return unseen_bytes_ == 0; }
 
   // Whether both are known to hold the same bytes throughout. It takes constant time.
-  bool same_as(const contents& other) const {
-    return hash_ == other.hash_ && unseen_bytes_ == 0 && other.unseen_bytes_ == 0;
-  }
+  bool same_as(const contents& other) const { return hash_ == other.hash_ && all_seen() && other.all_seen(); }
 
  private:
   void store(std::uint64_t offset, std::string_view bytes);

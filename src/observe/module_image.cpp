@@ -31,8 +31,8 @@ bool is_nvidia_library(std::string_view path) {
   return false;
 }
 
-std::unordered_set<std::string_view> changed_by_device(const std::vector<binary::device_code>& codes) {
-  std::unordered_set<std::string_view> names;
+std::unordered_set<std::string> changed_by_device(const std::vector<binary::device_code>& codes) {
+  std::unordered_set<std::string> names;
   for (const binary::device_code& code : codes) {
     for (const binary::device_variable& variable : code.variables) {
       if (variable.pointed_to) names.insert(variable.name);
@@ -44,6 +44,44 @@ std::unordered_set<std::string_view> changed_by_device(const std::vector<binary:
     }
   }
   return names;
+}
+
+// Several files of a device link can define one template or inline function, each reading its own file's
+// copy, and the linker keeps one of them. Only the linked code shows which, so their own uses count where all
+// agree.
+void resolve_repeated_functions(std::vector<binary::device_code>& codes, const binary::device_code& linked) {
+  std::unordered_map<std::string_view, std::vector<binary::device_function*>> definitions;
+  for (binary::device_code& code : codes) {
+    for (binary::device_function& function : code.functions) {
+      if (function.visible) definitions[function.name].push_back(&function);
+    }
+  }
+  std::unordered_map<std::string_view, const binary::variable_uses*> linked_uses;
+  for (const binary::device_function& function : linked.functions)
+    linked_uses[function.name] = &function.uses;
+  for (const auto& [name, all] : definitions) {
+    if (all.size() == 1) continue;
+    binary::variable_uses uses;
+    for (const auto& use : all[0]->uses) {
+      const auto has_it = [&](const binary::device_function* each) {
+        return each->uses.count(use.first) != 0;
+      };
+      if (std::all_of(all.begin(), all.end(), has_it)) uses.insert(use);
+    }
+    if (const auto kept = linked_uses.find(name); kept != linked_uses.end()) {
+      for (const auto& [variable, use] : *kept->second) {
+        if (use.reads) uses[variable].reads = true;
+      }
+    }
+    const auto calls_alike = [&first = *all[0]](const binary::device_function* each) {
+      return each->callees == first.callees;
+    };
+    const bool same_callees = std::all_of(all.begin(), all.end(), calls_alike);
+    for (binary::device_function* each : all) {
+      each->uses = uses;
+      if (!same_callees) each->callees.clear();
+    }
+  }
 }
 
 }  // namespace
@@ -111,8 +149,12 @@ std::vector<binary::device_code> module_image::read_code() const {
 }
 
 module_image::uses module_image::read_uses() {
-  const std::vector<binary::device_code> codes = read_code();
-  const std::unordered_set<std::string_view> changed = changed_by_device(codes);
+  std::vector<binary::device_code> codes = read_code();
+  const std::unordered_set<std::string> changed = changed_by_device(codes);
+  if (codes.size() > 1) {
+    resolve_repeated_functions(codes,
+                               binary::read_device_code(container_at(container_), binary::code_form::cubin));
+  }
   std::vector<const binary::device_code*> pointers;
   pointers.reserve(codes.size());
   for (const binary::device_code& code : codes) pointers.push_back(&code);

@@ -83,7 +83,7 @@ std::vector<siblings::lag> siblings::read(copy& used) {
     if (other.value_.same_as(used.value_)) {
       if (bond.in_step) bond.since = time_;
     } else if (used.value_.last_write() != 0 && !bond.in_step) {
-      if (bond.since == 0) bond.since = time_;
+      if (bond.since == 0 && used.value_.all_seen() && other.value_.all_seen()) bond.since = time_;
     } else if (!has_own_value(used.value_, other.value_, bond.since)) {
       if (auto found = missed_bytes(used.value_, other, bond.since)) lags.push_back(std::move(*found));
     }

@@ -49,6 +49,25 @@ TEST_F(module_image_test, damaged_code_is_reported_and_not_judged) {
   EXPECT_NE(read_journal(folder.path).troubles.at(0).find("cut short"), std::string::npos);
 }
 
+TEST_F(module_image_test, the_linked_code_says_which_definition_of_a_template_was_kept) {
+  const auto file_reading = [](const std::string& name) {
+    return ".const .u32 " + name + ";\n.weak .entry k() { ld.const.u32 %r1, [" + name + "]; ret; }\n";
+  };
+  static std::array<ptx_image, 3> images;
+  images[0].hold(file_reading("first"));
+  images[1].hold(file_reading("second"));
+  const std::array<std::uint64_t, 3> parts{images[0].wrapper.container, images[1].wrapper.container, 0};
+  for (const std::string kept : {"first", "second"}) {
+    images[2].hold(".const .u32 first;\n.const .u32 second;\n" + file_reading(kept));
+    images[2].wrapper.version = binary::fatbin_wrapper::of_device_link;
+    images[2].wrapper.modules = reinterpret_cast<std::uint64_t>(parts.data());
+    const auto link = module_image::of(&images[2].wrapper, log);
+    const std::vector<kernel_read> reads = link->reads_of("k");
+    ASSERT_EQ(reads.size(), 1);
+    EXPECT_EQ(reads[0].variable->name, kept);
+  }
+}
+
 TEST_F(module_image_test, only_the_runtimes_images_are_followed) {
   EXPECT_EQ(module_image::of(".version 8.0", log), nullptr);
   EXPECT_EQ(module_image::of(std::make_unique<ptx_image>()->hold(constant_module), log), nullptr);

@@ -51,6 +51,7 @@ TEST(siblings, a_copy_that_missed_a_write_is_stale) {
 TEST(siblings, staleness_needs_only_the_latest_agreement) {
   EXPECT_EQ(found_in("a=1111 b=2222 a b a=3333 b=3333 a=4333 b"), "b stale 0:3>4;");
   EXPECT_EQ(found_in("a=1111 b=1111 b=1111 b a=2111 b"), "b stale 0:1>2;");
+  EXPECT_EQ(found_in("a=???? b=1111 b a=1111 a=2 b"), "b stale 0:1>2;");
   EXPECT_EQ(found_in("a=???? b=???? a=1111 b=1111 a=2 b"), "b stale 0:1>2;");
 }
 

@@ -13,7 +13,7 @@ if(TARGET cuconst_observe)
   cuconst_script_test(run.injection injection.sh ARGS $<TARGET_FILE:fake_driver> $<TARGET_FILE_DIR:fake_cupti>)
 endif()
 
-foreach(name IN ITEMS processes plugin pytorch rival)
+foreach(name IN ITEMS plugin processes pytorch rdc_template rival)
   cuconst_script_test(run.${name} ${name}.sh LABELS gpu)
 endforeach()
 if(CUCONST_WITH_LIBRARY)
