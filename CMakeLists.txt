@@ -4,6 +4,7 @@ project(cuconst VERSION 0.1.0 LANGUAGES CXX
 
 include(GNUInstallDirs)
 include(cmake/Development.cmake)
+include(cmake/CuconstCheck.cmake)
 include(cmake/CuconstRepair.cmake)
 
 # AUTO builds a half when its dependencies are there. A project that embeds cuconst gets the library alone.
@@ -27,20 +28,25 @@ if(CUCONST_BUILD_TOOL)
 endif()
 cuconst_decide(CUCONST_BUILD_TOOL "${tool_lacks}" CUCONST_WITH_TOOL)
 
-if(CUCONST_WITH_LIBRARY OR CUCONST_WITH_TOOL)
-  add_subdirectory(src/names)
+if(NOT CUCONST_WITH_LIBRARY AND NOT CUCONST_WITH_TOOL)
+  message(FATAL_ERROR "cuconst: there is nothing to build; the lines above say what each half needs")
 endif()
+
+add_subdirectory(src/names)
 if(CUCONST_WITH_LIBRARY)
   add_subdirectory(src/registry)
   add_subdirectory(src/transfer)
   add_subdirectory(src/repair)
 endif()
 if(CUCONST_WITH_TOOL)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tool)
   add_subdirectory(src/binary)
   add_subdirectory(src/check)
   add_subdirectory(src/observe)
   add_subdirectory(src/cli)
 endif()
+
+include(cmake/Install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

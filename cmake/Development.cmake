@@ -38,6 +38,8 @@ function(cuconst_library_part target)
   cuconst_own_target(${target})
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/include")
   target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  # A project that embeds cuconst often sets no build type.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2>")
   # Standard headers are most of the cost of these small files, so each part is compiled as one.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

@@ -73,7 +73,7 @@ class where {
  private:
   friend struct detail::access;
   explicit where(const detail::route& route) noexcept : inner_(route) {}
-  detail::route inner_;
+  __attribute__((unused)) detail::route inner_;  // clang does not see that a template reads it
 };
 
 // In the stream's order, by a kernel that costs the same for any number of copies. It has never given a stale

@@ -3,7 +3,11 @@
 
 #include <cuconst/cuconst.hpp>
 
+#ifdef HEADER
 #include HEADER
+#else
+CUCONST(long, params);
+#endif
 
 #define JOINED(left, right) left##right
 #define INITIALISER(name) JOINED(PyInit_, name)

@@ -1,0 +1,25 @@
+# find_package(cuconst) gives cuconst::cuconst, cuconst::cuconst_static and cuconst_repair() where the library is
+# installed, and cuconst::tool and cuconst_check() where the command is. COMPONENTS library or tool insists on one.
+
+set(cuconst_library_FOUND OFF)
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/cuconst-targets.cmake")
+  find_package(CUDAToolkit 12.0 QUIET)
+  if(CUDAToolkit_FOUND)
+    include("${CMAKE_CURRENT_LIST_DIR}/cuconst-targets.cmake")
+    set(cuconst_library_FOUND ON)
+  elseif(NOT cuconst_FIND_COMPONENTS STREQUAL "tool")
+    set(cuconst_FOUND OFF)
+    set(cuconst_NOT_FOUND_MESSAGE "cuconst needs the CUDA toolkit, 12.0 or later; put nvcc on PATH or set CUDAToolkit_ROOT")
+    return()
+  endif()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/cuconst-tool-targets.cmake" OPTIONAL RESULT_VARIABLE cuconst_tool_FOUND)
+include("${CMAKE_CURRENT_LIST_DIR}/CuconstCheck.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/CuconstRepair.cmake")
+
+foreach(cuconst_component IN LISTS cuconst_FIND_COMPONENTS)
+  if(cuconst_FIND_REQUIRED_${cuconst_component} AND NOT cuconst_${cuconst_component}_FOUND)
+    set(cuconst_FOUND OFF)
+    set(cuconst_NOT_FOUND_MESSAGE "cuconst's component '${cuconst_component}' is not installed")
+  endif()
+endforeach()

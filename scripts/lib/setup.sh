@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# What the scripts share: installing missing Debian packages, finding or fetching nvcc, and configuring the build.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${CUCONST_BUILD_FOLDER:-$root/build}
+# shellcheck disable=SC2034  # for the scripts that source this
+build_packages=(g++ cmake make libelf-dev libdw-dev libzydis-dev libzstd-dev liblz4-dev libcli11-dev
+  nlohmann-json3-dev)
+
+say() { printf '%s\n' "$*" >&2; }
+
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian or Ubuntu. Going on in the hope that the like of these is installed: $*"
+    return
+  fi
+  local package missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  if ! { "${as_root[@]}" apt-get update -qq && "${as_root[@]}" apt-get install -qqy --no-install-recommends "${missing[@]}" >/dev/null; }; then
+    say "That failed. Install them as root and try again; Debian 12 and Ubuntu 24.04 have them all."
+    exit 1
+  fi
+}
+
+# NVIDIA publishes its compiler as Python packages, which need no root and no installer.
+fetch_nvcc() {
+  local toolkit=$build/cuda
+  say "There is no nvcc on PATH. Fetching NVIDIA's compiler packages into $toolkit"
+  python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip ca-certificates
+  rm -rf "$toolkit.part"
+  if ! python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+    --target "$toolkit.part" nvidia-{cuda-nvcc,cuda-crt,nvvm,cuda-runtime,cuda-cccl,cuda-cupti}'==13.0.*'; then
+    say "That failed. Install NVIDIA's CUDA toolkit, 12.0 or later, and put its nvcc on PATH."
+    exit 1
+  fi
+  local fetched=$toolkit.part/nvidia/cu13
+  ln -s lib "$fetched/lib64"
+  ln -s libcudart.so.13 "$fetched/lib/libcudart.so"
+  ln -s libcupti.so.13 "$fetched/lib/libcupti.so"
+  mv "$fetched" "$toolkit"
+  rm -rf "$toolkit.part"
+}
+
+find_nvcc() {
+  command -v nvcc >/dev/null && return
+  local toolkit=/usr/local/cuda
+  if [[ ! -x $toolkit/bin/nvcc ]]; then
+    toolkit=$build/cuda
+    [[ -x $toolkit/bin/nvcc ]] || fetch_nvcc
+  fi
+  export PATH=$toolkit/bin:$PATH
+}
+
+have_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
+
+configure() {
+  mkdir -p "$build"
+  find_nvcc
+  cmake -S "$root" -B "$build" --log-level=WARNING -DCUCONST_BUILD_LIBRARY=ON -DCUCONST_BUILD_TOOL=ON "$@" >/dev/null
+}
+
+compile() { cmake --build "$1" --parallel "$(nproc)" "${@:2}" -- --quiet; }

@@ -1,0 +1,16 @@
+# Each way of getting cuconst builds the examples in an empty folder. A second test runs them, if there is a GPU.
+set(ways find_package fetch_content add_subdirectory makefile)
+if(CUCONST_WITH_TOOL)
+  list(APPEND ways deb tarball)
+endif()
+foreach(way ${ways})
+  set(programs "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+  cuconst_script_test(package.${way}.builds build.sh ARGS ${way} "${programs}")
+  cuconst_script_test(package.${way}.runs run.sh ARGS "${programs}" LABELS gpu)
+  set_tests_properties(package.${way}.builds PROPERTIES FIXTURES_SETUP ${way})
+  set_tests_properties(package.${way}.runs PROPERTIES FIXTURES_REQUIRED ${way})
+endforeach()
+
+cuconst_script_test(docs.snippets snippets.sh)
+cuconst_script_test(package.fresh_clone fresh_clone.sh LABELS slow)
+set_tests_properties(package.fresh_clone PROPERTIES TIMEOUT 1800)

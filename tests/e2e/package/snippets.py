@@ -1,0 +1,86 @@
+"""Compiles or runs each fenced block of the README and docs/, by its language, and follows each link.
+
+A comment on the line before a block changes that:
+  <!-- new file -->        the C++ blocks of a page are one file, and this begins another
+  <!-- output of CASE -->  the block is a command and lines of its output, for a program in tests/cases
+  <!-- run by SCRIPT -->   that script covers it
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PROJECT = """cmake_minimum_required(VERSION 3.25)
+project(snippets LANGUAGES CXX)
+find_package(cuconst REQUIRED)
+add_executable(app ../by_name/main.cpp)
+add_library(plugin MODULE ../by_name/main.cpp)
+"""
+
+
+def shell(command: str) -> None:
+    subprocess.run(["bash", "-euc", command], check=True)
+
+
+def compile_cuda(source: str) -> None:
+    Path("snippet.cu").write_text(source)
+    shell("nvcc -Werror all-warnings $(pkg-config --cflags cuconst) -c snippet.cu")
+
+
+def check_diff(text: str) -> None:
+    for line in text.splitlines():
+        twin = {"-": "broken", "+": "manager"}.get(line[:1])
+        if twin and not any(line[1:] in file.read_text() for file in Path(twin).iterdir()):
+            sys.exit(f"examples/{twin} lacks: {line}")
+
+
+def check_output(case: Path, text: str, has_gpu: bool) -> None:
+    command, *lines = text.splitlines()
+    if "cuconst run" in command and not has_gpu:
+        return
+    subprocess.run(["env", "NVCCFLAGS=-g", "sh", case / "build.sh", "build"], check=True)
+    printed = subprocess.run(["bash", "-c", command[2:] + " 2>&1"], capture_output=True, text=True).stdout
+    for line in lines:
+        if line not in printed:
+            sys.exit(f"'{command}' did not print: {line}\n{printed}")
+
+
+def check_links(page: Path) -> None:
+    for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
+        headings = re.findall(r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.MULTILINE)
+        if anchor and anchor not in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]:
+            sys.exit(f"{page.name}: {name} has no heading {anchor}")
+
+
+def main(root: Path, has_gpu: bool) -> None:
+    project = PROJECT
+    for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
+        check_links(page)
+        sources = [""]
+        for note, language, text in BLOCK.findall(page.read_text()):
+            if note.startswith("run by "):
+                (root / note.split()[-1]).stat()
+            elif note.startswith("output of "):
+                check_output(root / "tests/cases" / note.split()[-1], text, has_gpu)
+            elif language == "cpp":
+                sources += [""] if note == "new file" else []
+                sources[-1] += text
+            elif language == "cmake":
+                project += text
+            elif language == "sh":
+                shell(text)
+            elif language == "diff":
+                check_diff(text)
+            elif language != "text":
+                sys.exit(f"{page.name}: nothing tests this block:\n{text}")
+        for source in filter(None, sources):
+            compile_cuda(source)
+    Path("project").mkdir()
+    Path("project/CMakeLists.txt").write_text(project)
+    shell("cmake -S project -B project/build")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2] == "yes")
