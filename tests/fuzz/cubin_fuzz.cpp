@@ -4,6 +4,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cuconst;
-  return fuzz::feed(data, size,
-                    [](binary::bytes content) { fuzz::follow_calls(binary::read_cubin(content)); });
+  return fuzz::feed(data, size, [](binary::bytes content) {
+    binary::ptx_in_cubin(content);
+    fuzz::follow_calls(binary::read_cubin(content));
+  });
 }
