@@ -14,6 +14,8 @@ constexpr std::uint64_t first_stack_address = std::uint64_t{1} << 62;
 constexpr std::uint64_t unknown_frame_size = std::uint64_t{1} << 32;
 constexpr std::uint64_t largest_watched_struct = 128;
 constexpr std::size_t most_slots = 256;
+// A loop can store the watched value without end, and every branch copies the slots.
+constexpr std::ptrdiff_t most_watched_slots = 32;
 
 bool is_address(const value& each) { return each.is(form::stack) || each.is(form::number); }
 
@@ -56,6 +58,11 @@ void machine::store(const value& address, value content, std::uint64_t at) {
   if (!is_address(address)) return;
   auto& slots = slots_[address.is(form::stack) ? 0 : 1];
   if (content.watched() && address.is(form::stack)) {
+    const auto is_watched = [](const auto& slot) { return slot.second.watched(); };
+    if (std::count_if(slots.begin(), slots.end(), is_watched) >= most_watched_slots) {
+      log_->lost = true;
+      return;
+    }
     content.origin = at;
     log_->stores.insert(at);
   } else if (content.is(form::unknown) || content.watched()) {

@@ -55,6 +55,16 @@ TEST(AddressFlow, StopsAtACallThatDoesNotReturn) {
   EXPECT_EQ(outcome_of(keep + to_second + call_read + "\xE8...X" + kept_to_first + call_write), "r");
 }
 
+TEST(AddressFlow, RemembersOnlyAFewOfEndlesslyManyStores) {
+  const image nothing;
+  watch_log log;
+  machine state(nothing);
+  state.start_watching(*decode(bytes("\x48\x8D\x05\0\0\1\0", 7), 0), log);
+  for (int turn = 0; turn < 1000; ++turn) state.push(state[rax], 7);
+  EXPECT_LT(state.stack_slots().size(), 100);
+  EXPECT_TRUE(log.lost);
+}
+
 TEST(AddressFlow, WhateverIsNotUnderstoodIsAnEscape) {
   EXPECT_EQ(outcome_of(""), "?");  // returned
   EXPECT_EQ(outcome_of(to_first + "\xE8...U"), "?");
