@@ -14,6 +14,9 @@
 #endif
 
 namespace cuconst {
+
+class where;
+
 namespace detail {
 
 enum class manner : int { wait, in_order, everywhere, scatter };
@@ -42,6 +45,7 @@ struct access {
   static auto inner(const Outer& outer) noexcept {
     return outer.inner_;
   }
+  static route inner(const where& outer) noexcept;
 };
 
 }  // namespace detail
@@ -73,8 +77,10 @@ class where {
  private:
   friend struct detail::access;
   explicit where(const detail::route& route) noexcept : inner_(route) {}
-  __attribute__((unused)) detail::route inner_;  // clang does not see that a template reads it
+  detail::route inner_;
 };
+
+inline detail::route detail::access::inner(const where& outer) noexcept { return outer.inner_; }
 
 // In the stream's order, by a kernel that costs the same for any number of copies. It has never given a stale
 // read, but NVIDIA does not sanction writing constants from a kernel.
