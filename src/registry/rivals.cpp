@@ -71,6 +71,6 @@ void look_for_rivals() {
   if (cuconst_registry_state.compare_exchange_strong(expected, alone)) dl_iterate_phdr(visit_notes, nullptr);
 }
 
-std::string rivalry() { return cuconst_registry_state.load() == rivalled ? complaint : std::string(); }
+const char* rivalry() { return cuconst_registry_state.load() == rivalled ? complaint : nullptr; }
 
 }  // namespace cuconst::registry

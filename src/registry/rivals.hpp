@@ -2,14 +2,12 @@
 // would miss the other's copies. They may share no symbol, so each leaves an ELF note for the others to find.
 #pragma once
 
-#include <string>
-
 namespace cuconst::registry {
 
 // Marks this instance of the library as in use. If another is too, says so on standard error and marks both.
 void look_for_rivals();
 
-// Empty while this instance is alone, and otherwise the cause and the way out.
-std::string rivalry();
+// Null while this instance is alone, and otherwise the cause and the way out.
+const char* rivalry();
 
 }  // namespace cuconst::registry

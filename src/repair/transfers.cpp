@@ -128,7 +128,7 @@ outcome write(location target, const void* source, std::size_t count, cudaMemcpy
   return serve(target, count, "write", [&](table& known, const auto& found) {
     if (found.context != nullptr && found.context != known.state.devices.current()) return false;
     transfer::copy_to(known.state, found.whole(), source, count, found.offset, kind, path,
-                      transfer::replay::source_again);
+                      transfer::caller::repair);
     return true;
   });
 }

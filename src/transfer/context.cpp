@@ -20,11 +20,8 @@ bool is_primary(const driver& cuda, CUcontext handle, CUdevice device) {
 
 }  // namespace
 
-last_value& last_values::of(const registry::variable& variable) {
-  if (variable.index >= by_index.size()) by_index.resize(variable.index + 1);
-  last_value& value = by_index[variable.index];
-  if (value.generation != variable.generation) value = {{}, {}, variable.generation};
-  return value;
+last_value& last_values::start(const registry::variable& variable) {
+  return values[variable] = {{}, {}, variable.generation};
 }
 
 std::shared_ptr<context> context::create(const driver& cuda, CUcontext handle, unsigned long long id) {
@@ -63,24 +60,21 @@ bool context::is_alive() const {
   return now == pinned_id_;
 }
 
-replicas& context::of(const registry::variable& variable) {
-  if (variable.index >= by_index_.size()) by_index_.resize(variable.index + 1);
-  replicas& state = by_index_[variable.index];
-  if (state.generation != variable.generation) {
-    if (state.baseline != 0) cuda.free(state.baseline);
-    state.baseline = 0;
-    state.generation = variable.generation;
-    state.revision = 0;
-    state.sites.clear();
-    state.written = {};
-  }
+// Holds and fences carry over when a variable comes back with another size.
+replicas& context::start(const registry::variable& variable) {
+  replicas& state = states_[variable];
+  if (state.baseline != 0) cuda.free(state.baseline);
+  state.baseline = 0;
+  state.generation = variable.generation;
+  state.revision = 0;
+  state.sites.clear();
+  state.written = {};
   return state;
 }
 
 bool context::has_written(const registry::variable& variable) const {
-  if (variable.index >= by_index_.size()) return false;
-  const replicas& state = by_index_[variable.index];
-  return state.generation == variable.generation && !state.written.empty();
+  const replicas* state = states_.find(variable);
+  return state != nullptr && state->generation == variable.generation && !state->written.empty();
 }
 
 void context::order_after(CUstream earlier, CUstream later) {

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <memory>
 #include <thread>
@@ -18,6 +17,24 @@
 
 namespace cuconst::transfer {
 
+// Something for each variable, made on first use, at an address that stays.
+template <class State>
+class per_variable {
+ public:
+  State* find(const registry::variable& variable) const {
+    return variable.index < states_.size() ? states_[variable.index].get() : nullptr;
+  }
+
+  State& operator[](const registry::variable& variable) {
+    if (State* known = find(variable)) return *known;
+    if (variable.index >= states_.size()) states_.resize(variable.index + 1);
+    return *(states_[variable.index] = std::make_unique<State>());
+  }
+
+ private:
+  std::vector<std::unique_ptr<State>> states_;
+};
+
 // The bytes that the host last wrote to a variable.
 struct last_value {
   std::vector<std::byte> bytes;  // empty until the first write
@@ -26,9 +43,13 @@ struct last_value {
 };
 
 struct last_values {
-  last_value& of(const registry::variable& variable);
+  last_value& of(const registry::variable& variable) {
+    last_value* known = values.find(variable);
+    return known != nullptr && known->generation == variable.generation ? *known : start(variable);
+  }
+  last_value& start(const registry::variable& variable);
 
-  std::deque<last_value> by_index;
+  per_variable<last_value> values;
   unsigned long long complete_in = 0;  // the context that has been given them all
 };
 
@@ -77,7 +98,10 @@ class context {
   // Safe to ask when the handle has been destroyed.
   bool is_alive() const;
 
-  replicas& of(const registry::variable& variable);
+  replicas& of(const registry::variable& variable) {
+    replicas* known = states_.find(variable);
+    return known != nullptr && known->generation == variable.generation ? *known : start(variable);
+  }
   bool has_written(const registry::variable& variable) const;
 
   // Makes `later` wait, on the GPU, for what `earlier` has now.
@@ -103,8 +127,10 @@ class context {
   context(const driver& functions, std::byte* pinned) : cuda(functions), events(functions), stage(pinned) {}
 
  private:
+  replicas& start(const registry::variable& variable);
+
   unsigned long long pinned_id_ = 0;
-  std::deque<replicas> by_index_;
+  per_variable<replicas> states_;
 };
 
 }  // namespace cuconst::transfer

@@ -6,13 +6,11 @@
 
 namespace cuconst::transfer {
 
-const driver& contexts::cuda() {
-  if (!loaded_.load(std::memory_order_acquire)) {
-    const driver loaded = load_driver(library_.c_str());
-    const std::lock_guard lock(mutex_);
-    if (!loaded_.load(std::memory_order_relaxed)) cuda_ = loaded;
-    loaded_.store(true, std::memory_order_release);
-  }
+const driver& contexts::load() {
+  const driver loaded = load_driver(library_.c_str());
+  const std::lock_guard lock(mutex_);
+  if (!loaded_.load(std::memory_order_relaxed)) cuda_ = loaded;
+  loaded_.store(true, std::memory_order_release);
   return cuda_;
 }
 

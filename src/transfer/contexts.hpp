@@ -18,7 +18,7 @@ class contexts {
  public:
   explicit contexts(std::string library) : library_(std::move(library)) {}
 
-  const driver& cuda();
+  const driver& cuda() { return loaded_.load(std::memory_order_acquire) ? cuda_ : load(); }
 
   CUcontext current_or_none();
 
@@ -36,6 +36,7 @@ class contexts {
   std::map<CUdevice, std::shared_ptr<last_values>> values_by_device();
 
  private:
+  const driver& load();
   unsigned long long identify(CUcontext handle, bool may_have_ended);
 
   std::string library_;

@@ -15,17 +15,11 @@ source_kind other_end(engine& state, const void* pointer, cudaMemcpyKind kind, c
     throw failure("the direction of the copy does not fit a symbol", cudaErrorInvalidMemcpyDirection);
   }
   if (pointer == nullptr) throw failure("the other end of the copy is a null pointer", cudaErrorInvalidValue);
-  const driver& cuda = state.devices.cuda();
-  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
-  unsigned type = 0;
-  void* result = &type;
-  cuda.check(cuda.pointer_attributes(1, &attribute, &result, as_address(pointer)), "examine a pointer");
-  if (type == CU_MEMORYTYPE_HOST) return source_kind::pinned;
-  if (type != 0) return source_kind::device;
-  if (kind == cudaMemcpyDeviceToDevice) {
+  const source_kind found = kind_of_memory(state.devices.cuda(), pointer);
+  if (found == source_kind::pageable && kind == cudaMemcpyDeviceToDevice) {
     throw failure("the other end of a device-to-device copy is not device memory", cudaErrorInvalidValue);
   }
-  return source_kind::pageable;
+  return found;
 }
 
 void check_range(engine& state, const char* verb, const detail::extent& part, std::size_t offset,
@@ -38,18 +32,20 @@ void check_range(engine& state, const char* verb, const detail::extent& part, st
 }  // namespace
 
 void copy_to(engine& state, const detail::extent& target, const void* source, std::size_t count,
-             std::size_t offset, cudaMemcpyKind kind, detail::route path, replay captured) {
-  check_range(state, "write", target, offset, count);
+             std::size_t offset, cudaMemcpyKind kind, detail::route path, caller from) {
   const detail::piece part{target, offset, source, count, source};
-  write_request request{&part, 1, path};
+  write_request request{&part, 1, path, source_kind::unexamined};
   request.like_cuda = true;
-  try {
-    request.kind = other_end(state, source, kind, cudaMemcpyHostToDevice);
-  } catch (const failure& cause) {
-    blame(state, "write", registry::variable_at(target.start), cause);
+  request.remember = from == caller::library;
+  if (request.remember || kind != cudaMemcpyHostToDevice) {
+    check_range(state, "write", target, offset, count);
+    try {
+      request.kind = other_end(state, source, kind, cudaMemcpyHostToDevice);
+    } catch (const failure& cause) {
+      blame(state, "write", registry::variable_at(target.start), cause);
+    }
   }
-  if (request.kind == source_kind::pageable && captured == replay::value_at_capture)
-    request.kind = source_kind::value;
+  if (request.remember && request.kind == source_kind::pageable) request.kind = source_kind::value;
   write(state, request);
 }
 

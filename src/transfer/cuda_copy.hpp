@@ -7,12 +7,12 @@
 
 namespace cuconst::transfer {
 
-// What a graph replays when a copy from pageable memory is captured.
-enum class replay { value_at_capture, source_again };
+// The library keeps what the host wrote, for restore and for graphs. The repair keeps nothing, like CUDA.
+enum class caller { library, repair };
 
 // These throw cuconst::error with CUDA's code.
 void copy_to(engine& state, const detail::extent& target, const void* source, std::size_t count,
-             std::size_t offset, cudaMemcpyKind kind, detail::route path, replay captured);
+             std::size_t offset, cudaMemcpyKind kind, detail::route path, caller from);
 void copy_from(engine& state, void* destination, const detail::extent& source, std::size_t count,
                std::size_t offset, cudaMemcpyKind kind, detail::route path);
 

@@ -21,8 +21,7 @@ engine::engine(std::string driver_library) : devices(std::move(driver_library)),
 }
 
 void check_alone() {
-  const std::string complaint = registry::rivalry();
-  if (!complaint.empty()) registry::refuse(complaint, cudaErrorIllegalState);
+  if (const char* complaint = registry::rivalry()) registry::refuse(complaint, cudaErrorIllegalState);
 }
 
 void blame(engine& state, const char* verb, const registry::variable& variable,

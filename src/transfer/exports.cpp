@@ -139,7 +139,7 @@ cudaError_t copy_to(const volatile void* symbol, const void* source, std::size_t
                     cudaMemcpyKind kind, route path) noexcept {
   return as_status(count, [&] {
     transfer::copy_to(process_engine(), rest_of(symbol), source, count, offset, kind, path,
-                      transfer::replay::value_at_capture);
+                      transfer::caller::library);
   });
 }
 

@@ -30,8 +30,12 @@ void plan::lay_out(context& home, const detail::piece* pieces, std::size_t count
     if (part.size == 0 || sites.empty()) continue;
     placements_.push_back({i, {&sites, part.target.start.offset + part.offset, part.size, 0}});
   }
-  std::sort(placements_.begin(), placements_.end(),
-            [](const placement& a, const placement& b) { return start_of(a.at) < start_of(b.at); });
+  const auto sort_by = [this](auto key) {
+    if (placements_.size() < 2) return;
+    std::sort(placements_.begin(), placements_.end(),
+              [key](const placement& a, const placement& b) { return key(a) < key(b); });
+  };
+  sort_by([](const placement& each) { return start_of(each.at); });
 
   runs_.clear();
   payload_size_ = 0;
@@ -45,8 +49,7 @@ void plan::lay_out(context& home, const detail::piece* pieces, std::size_t count
     last.size = std::max(last.size, into + each.at.size);
     payload_size_ = last.payload_offset + last.size;
   }
-  std::sort(placements_.begin(), placements_.end(),
-            [](const placement& a, const placement& b) { return a.piece < b.piece; });
+  sort_by([](const placement& each) { return each.piece; });
 }
 
 void plan::pack(const detail::piece* pieces, std::byte* payload) const {

@@ -15,6 +15,10 @@ void for_each_transfer(const plan& layout, Visit visit) {
   }
 }
 
+bool can_be_read_now(const shipment& order) {
+  return order.kind == source_kind::value || order.kind == source_kind::pageable;
+}
+
 std::size_t word_size(CUdeviceptr address, std::size_t left) { return address % 8 == 0 && left >= 8 ? 8 : 4; }
 
 void send_loop(const driver& cuda, const shipment& order) {
@@ -73,16 +77,27 @@ workload measure(const context& home, const shipment& order) {
     work.words += (target % 8 + size + 7) / 8;
     aligned = aligned && target % 4 == 0 && size % 4 == 0;
   });
-  if (!aligned || !home.can_write_words || order.kind != source_kind::value) work.words = 0;
+  if (!aligned || !home.can_write_words || !can_be_read_now(order)) work.words = 0;
   work.bytes = order.layout->payload_size();
   work.can_batch = home.can_batch;
   work.legacy_stream = order.stream.handle == CU_STREAM_LEGACY;
   work.capturing = order.capturing;
-  work.copies_only = order.foreign_stream || order.kind == source_kind::device;
+  work.copies_only =
+      order.foreign_stream || order.kind == source_kind::device || order.kind == source_kind::unexamined;
   return work;
 }
 
 }  // namespace
+
+source_kind kind_of_memory(const driver& cuda, const void* pointer) {
+  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  void* result = &type;
+  cuda.check(cuda.pointer_attributes(1, &attribute, &result, as_address(pointer)), "examine a pointer");
+  return type == 0                    ? source_kind::pageable
+         : type == CU_MEMORYTYPE_HOST ? source_kind::pinned
+                                      : source_kind::device;
+}
 
 strategy sender::send(context& home, const shipment& order) {
   for (;;) {
@@ -146,7 +161,7 @@ bool sender::send_batch(context& home, const shipment& order, std::size_t begin)
   const driver& cuda = home.cuda;
   const std::size_t size = order.layout->payload_size();
   constexpr std::size_t tiny = 16;  // up to here, copies from pageable memory are the faster
-  const bool wants_staging = order.kind == source_kind::value && size > tiny * order.layout->runs().size();
+  const bool wants_staging = can_be_read_now(order) && size > tiny * order.layout->runs().size();
   std::byte* const staged = wants_staging ? home.stage.take(home.events, size) : nullptr;
   if (staged != nullptr) std::memcpy(staged, order.payload, size);
   const std::byte* const source = staged != nullptr ? staged : order.payload;

@@ -11,11 +11,15 @@
 namespace cuconst::transfer {
 
 enum class source_kind {
-  value,     // pageable memory, which CUDA has read when its call returns
-  pinned,    // the caller's pinned memory, read in stream order
-  pageable,  // the caller's pageable memory, which a graph reads again at each replay
-  device,    // device or managed memory
+  value,       // a copy of ours, taken when the write was called
+  pageable,    // the caller's memory, which CUDA has read when its call returns, but a graph reads at each
+               // replay
+  pinned,      // the caller's memory, read in stream order
+  device,      // device or managed memory
+  unexamined,  // said to be host memory; with one copy to write, CUDA can find out which
 };
+
+source_kind kind_of_memory(const driver& cuda, const void* pointer);
 
 struct shipment {
   const plan* layout;

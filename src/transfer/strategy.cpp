@@ -25,7 +25,8 @@ strategy choose(const workload& work) {
   const double by_loop = 5.5 + 2.8 * transfers + 0.15 * all_kilobytes;
   const double by_words = work.words == 0 ? never : 3.2 + 0.72 * static_cast<double>(work.words);
   const double bridge = work.legacy_stream ? 6 + 0.1 * kilobytes : 0;
-  const double by_batch = work.can_batch ? 8 + 0.8 * transfers + 0.2 * kilobytes + bridge : never;
+  const double by_batch =
+      work.can_batch ? 8 + 0.8 * transfers + std::min(0.45 * kilobytes, 8 + 0.1 * kilobytes) + bridge : never;
   const double by_mixed =
       work.can_batch && work.words == work.transfers ? 7.5 + 0.35 * transfers + bridge : never;
 

@@ -89,6 +89,7 @@ void writer::make_ready(engine_lock& lock, context& home) {
     state_.touched.push_back(culprit_);
   }
   culprit_ = &target_of(*begin());
+  if (request_.count == 1) return;
   std::sort(state_.touched.begin(), state_.touched.end());
   state_.touched.erase(std::unique(state_.touched.begin(), state_.touched.end()), state_.touched.end());
 }
@@ -108,7 +109,7 @@ void writer::remember(context& home) {
     if (part.size == 0) continue;
     const std::size_t start = start_of(part);
     home.of(target_of(part)).written.add(start, start + part.size);
-    if (stream_.capturing() || kind_ == source_kind::device) continue;
+    if (!request_.remember || stream_.capturing() || kind_ == source_kind::device) continue;
     last_value& last = home.last->of(target_of(part));
     last.bytes.resize(target_of(part).size);
     last.known.add(start, start + part.size);
@@ -143,8 +144,8 @@ void writer::fence(context& home) {
       copies.writes.clear(home.events);
       copies.on_legacy = false;
     }
-    if (stream_.stream.handle == CU_STREAM_LEGACY && copies.hold.released == nullptr) {
-      copies.on_legacy |= !waits();
+    if (stream_.stream.handle == CU_STREAM_LEGACY && !waits() && copies.hold.released == nullptr) {
+      copies.on_legacy = true;
     } else {
       copies.writes.record(home.events, stream_.stream, waits());
     }
@@ -171,7 +172,7 @@ std::unique_ptr<claim> writer::run(const visit& inside, bool trial) {
   context& home = inside.home();
   const bool scatter = request_.path.how == manner::scatter;
   stream_ = inside.examine(request_.path.stream, waits());
-  kind_ = request_.kind == source_kind::pageable && !stream_.capturing() ? source_kind::value : request_.kind;
+  kind_ = request_.kind;
   foreign_stream_ = request_.like_cuda && !is_default(request_.path.stream) &&
                     state_.devices.of_stream(request_.path.stream) != home.handle;
   if (stream_.capturing()) {
@@ -184,6 +185,9 @@ std::unique_ptr<claim> writer::run(const visit& inside, bool trial) {
   if (scatter) load_scatter(lock, home);
   make_ready(lock, home);
   if (trial) return nullptr;
+  if (kind_ == source_kind::unexamined && home.of(*culprit_).sites.size() > 1) {
+    kind_ = kind_of_memory(home.cuda, begin()->data);
+  }
   order(home);
   state_.layout.lay_out(home, request_.pieces, request_.count);
   remember(home);

@@ -17,6 +17,7 @@ struct write_request {
   source_kind kind = source_kind::value;  // any other kind comes in one piece
   bool like_cuda = false;                 // write the current device's copies, whatever the stream's device
   bool hold = false;
+  bool remember = true;  // as the last value; a `value` needs that
 };
 
 // Returns the claim if a hold was asked for. Throws cuconst::error.
