@@ -151,9 +151,17 @@ void refused_arguments() {
   EXPECT(size == 4 && address != nullptr);
   OK(cudaGetLastError());
 
-  for (const void* bad : {static_cast<const void*>("apart"), static_cast<const void*>("no such name"),
-                          static_cast<const void*>(nullptr), reinterpret_cast<const void*>(8),
-                          static_cast<const void*>(address), static_cast<const void*>(values)}) {
+  const void* const arguments[] = {
+    "apart",
+    "no such name",
+    nullptr,
+    values,
+#if CUDART_VERSION >= 13000  // an older runtime reads through them itself
+    reinterpret_cast<const void*>(8),
+    address,
+#endif
+  };
+  for (const void* bad : arguments) {
     EXPECT(cudaMemcpyToSymbol(bad, values, 4) == cudaErrorInvalidSymbol);
     EXPECT(cudaGetLastError() == cudaErrorInvalidSymbol);
   }
