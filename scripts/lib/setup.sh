@@ -34,7 +34,7 @@ fetch_nvcc() {
   say "There is no nvcc on PATH. Fetching NVIDIA's compiler packages into $toolkit"
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip ca-certificates
   rm -rf "$toolkit.part"
-  if ! python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
+  if ! PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
     --target "$toolkit.part" nvidia-{cuda-nvcc,cuda-crt,nvvm,cuda-runtime,cuda-cccl,cuda-cupti}'==13.0.*'; then
     say "That failed. Install NVIDIA's CUDA toolkit, 12.0 or later, and put its nvcc on PATH."
     exit 1

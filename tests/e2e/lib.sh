@@ -7,6 +7,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
+# The cases' build scripts split $NVCC into words, as make does.
+if [[ ${NVCC:-} == *" "* ]]; then
+  ln -s "$(dirname "$NVCC")/.." .toolkit
+  NVCC=$work/.toolkit/bin/nvcc
+fi
+
 fail() {
   printf 'FAILED: %s\n' "$*" >&2
   exit 1
