@@ -7,8 +7,9 @@ source "$CUCONST_SOURCE/tests/e2e/check/lib.sh"
 need_nvcc
 read -ra flags <<<"${1:--g}"
 
+ln -s "$CUCONST_LIB_DIR" lib  # nvcc breaks linker arguments at spaces
 cuda -std=c++17 "${flags[@]}" -I"$CUCONST_SOURCE/include" "$CUCONST_SOURCE"/examples/manager/*.cu \
-  -L"$CUCONST_LIB_DIR" -lcuconst_stub -lcuconst -Xlinker -rpath,"$CUCONST_LIB_DIR" -o declared
+  -Llib -lcuconst -lcuconst_stub -Xlinker -rpath,"$work/lib" -o declared
 strip -o declared-stripped declared
 for program in declared declared-stripped; do
   check_json "$program"
