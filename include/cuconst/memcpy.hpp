@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cuconst/detail/calls.hpp>
+#include <cuconst/symbol.hpp>
 #include <cuconst/where.hpp>
 #include <type_traits>
 
@@ -14,6 +15,8 @@ namespace detail {
 // As in CUDA, a `const void*` is the symbol's address and anything else is the symbol.
 template <class T>
 const volatile void* symbol_address(const T& symbol) noexcept {
+  static_assert(!std::is_convertible_v<T, any_symbol>,
+                "cuconst: a handle is no CUDA symbol; use cuconst::set or any_symbol::write");
   if constexpr (std::is_same_v<T, const void*>) {
     return symbol;
   } else {

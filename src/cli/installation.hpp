@@ -6,7 +6,8 @@
 namespace cuconst::cli {
 
 inline std::filesystem::path library_folder() {
-  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / CUCONST_BIN_TO_LIB).lexically_normal();
+  return (std::filesystem::read_symlink("/proc/self/exe").parent_path() / CUCONST_BIN_TO_LIB)
+      .lexically_normal();
 }
 
 }  // namespace cuconst::cli

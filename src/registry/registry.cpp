@@ -70,10 +70,6 @@ void variable::check_copies_agree() const {
 }
 
 variable& registry::variable_for(const description& described) {
-  if (described.from == source::macro) {
-    const auto known = by_shadow_.find(number(described.shadow));
-    if (known != by_shadow_.end()) return *known->second.owner;
-  }
   variable*& named = by_name_[{described.name, described.file}];
   if (named == nullptr) {
     named = &variables_.emplace_back();

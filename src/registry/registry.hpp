@@ -62,6 +62,7 @@ struct variable {
   std::size_t size = 0;
   std::size_t alignment = 1;
   bool kernels_may_write = false;
+  bool has_clashed = false;  // with another variable of its name, at one host address
   std::map<std::uint64_t, copy> copies;
   std::size_t misfits = 0;       // copies of another size or alignment
   std::uint64_t revision = 1;    // changes with the set of active copies

@@ -22,17 +22,33 @@ bytes load_initial(const transfer::context& home, const symbol& wanted) {
   return transfer::fetch(cuda, address, wanted.described.size, home.own_stream.handle);
 }
 
-bytes initial_bytes(table& known, const transfer::context& home, const read_request& request) {
-  std::unique_lock lock(known.mutex);
-  symbol& wanted = *known.find(request.shadow);
-  if (wanted.initial.empty()) {
-    lock.unlock();
-    bytes loaded = load_initial(home, wanted);
-    lock.lock();
-    wanted.initial = std::move(loaded);
+// The requested bytes of each copy's initial value, by the copy's number. They differ where a declaration is
+// extern.
+std::map<std::uint64_t, bytes> initial_bytes(table& known, const transfer::context& home,
+                                             const read_request& request) {
+  std::map<std::uint64_t, std::string> images;
+  {
+    const std::lock_guard lock(known.state.mutex);
+    for (const auto& [id, copy] : request.variable->copies) {
+      images[id] = copy.home->closer == std::thread::id() ? copy.home->span.path : "";
+    }
   }
-  const std::byte* first = &wanted.initial[request.offset];
-  return {first, first + request.count};
+  std::map<std::uint64_t, bytes> values;
+  for (const auto& [id, path] : images) {
+    const registry::image_pin pin = registry::pin_image(path);
+    std::unique_lock lock(known.mutex);
+    symbol* wanted = known.find(*request.variable, id);
+    if (wanted == nullptr) continue;
+    if (wanted->initial.empty()) {
+      lock.unlock();
+      bytes loaded = load_initial(home, *wanted);
+      lock.lock();
+      wanted->initial = std::move(loaded);
+    }
+    const std::byte* first = &wanted->initial[request.offset];
+    values[id].assign(first, first + request.count);
+  }
+  return values;
 }
 
 }  // namespace
@@ -54,7 +70,8 @@ CUdeviceptr changed_copy(table& known, const transfer::visit& inside, const read
     return 0;
   }
   home.cuda.check(home.cuda.finish(request.stream), "finish the stream's work");
-  bytes unchanged = is_written ? bytes(request.count) : initial_bytes(known, home, request);
+  std::map<std::uint64_t, bytes> initial;
+  if (!is_written) initial = initial_bytes(known, home, request);
 
   lock.lock();
   transfer::resolved(known.state, lock, home, *request.variable);
@@ -62,13 +79,15 @@ CUdeviceptr changed_copy(table& known, const transfer::visit& inside, const read
     return transfer::fetch(home.cuda, copy + request.offset, request.count, request.stream);
   };
   const bytes baseline = fetch(copies.baseline);
-  copies.written.within(request.offset, end, [&](std::size_t from, std::size_t to) {
-    std::copy_n(&baseline[from - request.offset], to - from, &unchanged[from - request.offset]);
-  });
 
   CUdeviceptr changed = 0;
-  for (const transfer::site& each : copies.sites) {
-    if (each.address == copies.baseline || fetch(each.address) == unchanged) continue;
+  for (const auto& [id, each] : copies.by_copy) {
+    if (each.address == 0 || each.address == changed || (!is_written && initial.count(id) == 0)) continue;
+    bytes unchanged = is_written ? baseline : std::move(initial[id]);
+    copies.written.within(request.offset, end, [&](std::size_t from, std::size_t to) {
+      std::copy_n(&baseline[from - request.offset], to - from, &unchanged[from - request.offset]);
+    });
+    if (fetch(each.address) == unchanged) continue;
     if (changed != 0) {
       throw registry::failure(
           "kernels changed several of its copies, in " +

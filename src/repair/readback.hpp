@@ -11,7 +11,6 @@
 namespace cuconst::repair {
 
 struct read_request {
-  const void* shadow;
   registry::variable* variable;
   std::size_t offset;
   std::size_t count;

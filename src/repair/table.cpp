@@ -99,6 +99,11 @@ const symbol* table::add_variable(void** handle, const void* shadow, const char*
   // Under -rdc each file registers an inline variable again.
   for (auto [each, end] = by_shadow_.equal_range(shadow); each != end; ++each) {
     if (each->second->code == owner.code) return each->second;
+    if (each->second->described.locate == owner.locate && is_named(*each->second)) {
+      warn_once("'" + each->second->described.name +
+                "' is inline in two device links of one program, so CUDA "
+                "finds only one of its copies; device-link them together, or make it static");
+    }
   }
   symbol& added = owner.symbols.emplace_back();
   added.device_name = device_name;
@@ -147,6 +152,16 @@ bool table::is_named(const symbol& variable) const {
 symbol* table::find(const void* shadow) {
   const auto found = by_shadow_.find(shadow);
   return found != by_shadow_.end() ? found->second : nullptr;
+}
+
+symbol* table::find(const registry::variable& variable, std::uint64_t copy) {
+  const std::lock_guard lock(state.mutex);
+  const auto found = variable.copies.find(copy);
+  if (found == variable.copies.end()) return nullptr;
+  for (auto [each, end] = by_shadow_.equal_range(found->second.shadow); each != end; ++each) {
+    if (each->second->copy == &found->second) return each->second;
+  }
+  return nullptr;
 }
 
 std::vector<const symbol*> table::named(const std::string& text) const {

@@ -59,6 +59,7 @@ class table {
 
   bool is_named(const symbol& variable) const;
   symbol* find(const void* shadow);
+  symbol* find(const registry::variable& variable, std::uint64_t copy);
   std::vector<const symbol*> named(const std::string& text) const;
 
   // Null unless the symbol is shared and its copies have one size. Says once if they do not.

@@ -21,7 +21,6 @@ using cuconst::repair::table;
 thread_local char last_failure[1024];
 
 struct target {
-  const void* shadow;
   registry::variable* variable;
   std::size_t size;
   std::size_t offset;
@@ -33,7 +32,7 @@ struct target {
 std::optional<target> by_symbol(table& known, const void* shadow, std::size_t offset) {
   registry::variable* variable = known.shared(shadow);
   if (variable == nullptr) return std::nullopt;
-  return target{shadow, variable, known.find(shadow)->described.size, offset, nullptr};
+  return target{variable, known.find(shadow)->described.size, offset, nullptr};
 }
 
 // After a reset or an unload the same address may be ordinary memory.
@@ -57,8 +56,7 @@ std::optional<target> by_address(table& known, std::unique_lock<std::mutex>& loc
     lock.unlock();
     const bool is_good = found && is_still_a_copy(known, taken, *found->variable);
     lock.lock();
-    if (is_good)
-      return target{found->shadow, found->variable, found->size, found->offset, taken.home->handle};
+    if (is_good) return target{found->variable, found->size, found->offset, taken.home->handle};
     known.addresses.erase(end);
   }
   return std::nullopt;
@@ -147,8 +145,8 @@ outcome find_changed(location source, std::size_t count, route path, const void*
   return serve(source, count, "read", [&](table& known, const target& found) {
     if (const std::lock_guard lock(known.state.mutex); !found.variable->kernels_may_write) return false;
     const transfer::visit inside(known.state.devices, enter_from_current(known, found, path.stream));
-    const CUdeviceptr changed = cuconst::repair::changed_copy(
-        known, inside, {found.shadow, found.variable, found.offset, count, path.stream});
+    const CUdeviceptr changed =
+        cuconst::repair::changed_copy(known, inside, {found.variable, found.offset, count, path.stream});
     if (changed != 0) *address = reinterpret_cast<const void*>(changed);
     return changed != 0;
   });

@@ -18,7 +18,8 @@ foreach(library cuconst cuconst_static)
   target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} pthread INTERFACE CUDA::toolkit cuconst_stub)
   # Without it the device linker can cut an inline variable's storage off.
   target_link_options(${library} INTERFACE "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")
-  target_compile_features(${library} INTERFACE cuda_std_17)
+  # Only where the user's directory has the language.
+  target_compile_features(${library} INTERFACE "$<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>")
 endforeach()
 set_target_properties(cuconst cuconst_static cuconst_stub PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CUCONST_LIB_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${CUCONST_LIB_DIR}")

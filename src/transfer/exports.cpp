@@ -121,6 +121,7 @@ void read(extent source, std::size_t offset, void* data, std::size_t size, route
 }
 
 void* hold(const piece* pieces, std::size_t count, route path) {
+  if (path.how == manner::wait) path.how = manner::in_order;
   transfer::write_request request{pieces, count, path};
   request.hold = true;
   return transfer::write(process_engine(), request).release();

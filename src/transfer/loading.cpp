@@ -1,6 +1,7 @@
 #include "transfer/loading.hpp"
 
 #include <set>
+#include <utility>
 
 #include "transfer/resolve.hpp"
 #include "transfer/write.hpp"
@@ -58,7 +59,14 @@ void preload_context(engine& state, CUcontext handle) {
 
 registry::copy& announce(engine& state, registry::description described) {
   const std::lock_guard lock(state.mutex);
-  return state.registry.add(std::move(described));
+  const detail::place before = state.registry.place_of(described.shadow);
+  registry::copy& added = state.registry.add(std::move(described));
+  if (added.from == registry::source::macro && before.variable != nullptr && before.variable != added.owner &&
+      !std::exchange(added.owner->has_clashed, true)) {
+    warn(registry::variable_at(before).title() + " and " + added.owner->title() +
+         " are one variable to the -rdc linker; put them in different namespaces, or share it in one place");
+  }
+  return added;
 }
 
 void activate(engine& state, registry::copy& copy) {

@@ -204,7 +204,6 @@ std::unique_ptr<claim> writer::run(const visit& inside, bool trial) {
   lock.unlock();
 
   const CUresult status = waits() ? home.cuda.finish(stream_.stream.handle) : CUDA_SUCCESS;
-  if (status != CUDA_SUCCESS && held) release(state_, *held);
   home.cuda.check(status, "finish the stream's work");
   return held;
 }

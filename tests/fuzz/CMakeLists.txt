@@ -10,3 +10,4 @@ foreach(reader IN ITEMS cubin fatbin host ptx)
 endforeach()
 
 cuconst_script_test(fuzz.quick quick.sh)
+set_tests_properties(fuzz.quick PROPERTIES COST 100)  # the longest, so it starts first

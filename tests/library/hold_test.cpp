@@ -38,6 +38,11 @@ TEST_F(Library, TheHolderMayWriteOnTheHeldStreamOnly) {
     EXPECT_ERROR("not on all devices", cuconst::hold(value, 4, cuconst::all_devices));
     EXPECT_EQ(cuconst::get(value, stream), 3);
   }
+  {
+    const int waits = fake::calls("cuStreamSynchronize");
+    const auto on_stream_0 = cuconst::hold(value, 4);
+    EXPECT_EQ(fake::calls("cuStreamSynchronize"), waits);
+  }
   cuconst::set(value, 5);
   EXPECT_TRUE(all_are(copies, 5));
 }

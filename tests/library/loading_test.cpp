@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "library/fixture.hpp"
 
 TEST_F(Library, ALateFileIsFilledBehindQueuedWritesOnEveryWrittenDevice) {
@@ -72,4 +74,40 @@ TEST_F(Library, AfterPreloadAFirstWriteLoadsNothing) {
   cuconst::set(value, 1, cuconst::scatter(stream));
   cuconst::set(value, 1, cuconst::all_devices);
   EXPECT_EQ(fake::calls("look-up") + fake::resources(), loaded);
+}
+
+TEST_F(Library, TwoDeclarationsThatTheRdcLinkerMergedAreReported) {
+  int merged = 0;
+  const auto declared_in = [&](const char* header) {
+    return cuconst::detail::declaration{&merged, 4,       4,     "[variable = params]", header, 1,
+                                        "a.cu",  nullptr, "stub"};
+  };
+  testing::internal::CaptureStderr();
+  const cuconst::detail::announcement first(declared_in("a.cuh")), again(declared_in("a.cuh"));
+  const cuconst::detail::announcement rival(declared_in("b.cuh")), rival_again(declared_in("b.cuh"));
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(said.find("cuconst: 'params' (a.cuh:1) and 'params' (b.cuh:1) are one variable"), 0U);
+  EXPECT_EQ(said.find('\n'), said.size() - 1);
+}
+
+TEST_F(Library, LoadingAndUnloadingLeaksNothing) {
+  boot({1, 13000, true, false, true});
+  int& value = *in_files<int>(1)[0];
+  const int guest = 0;
+  const fake::module stays{{{&guest, "value", std::vector<std::byte>(4)}}};  // so that the fake does not grow
+  fake::load(stays);
+  const auto locate = [](const void* shadow, void** address) -> int {
+    return fake::address_of(shadow, address);
+  };
+  std::size_t heap = 0;
+  for (int round = -100; round < 1000; ++round) {
+    if (round == 0) heap = mallinfo2().uordblks;
+    const cuconst::detail::announcement added(
+        {&guest, 4, 4, "[variable = value]", "shared.cuh", 7, "a.cu", locate, nullptr});
+    const cuconst::detail::activation active(added);
+    cuconst::set(value, round);
+    ASSERT_EQ(*on_device(guest), round);
+  }
+  EXPECT_LT(mallinfo2().uordblks, heap + 4000);
+  fake::unload(stays);
 }

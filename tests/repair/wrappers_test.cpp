@@ -139,6 +139,29 @@ TEST_F(Repair, AReadGetsTheOneCopyThatKernelsChanged) {
   EXPECT_TRUE(said_once("cannot read 'counter': kernels changed several"));
 }
 
+TEST_F(Repair, EachCopyIsComparedWithItsOwnInitialValue) {
+  const file owner("counter", file::device, 1, 100), user("counter", file::device, 1, 0);
+  int value = 0;
+  for (const int wanted : {100, 99}) {
+    owner[0] = wanted;
+    ASSERT_EQ(cudaMemcpyFromSymbol(&value, owner.symbol(), 4, 0, down), cudaSuccess);
+    EXPECT_EQ(value, wanted);
+  }
+}
+
+TEST_F(Repair, TheOtherEndOfASymbolCopyMayBeASharedVariableToo) {
+  const file host("counter", file::device, 1), kernel("counter", file::device, 1);
+  const file writer("table"), reader("table");
+  void* counter = nullptr;
+  void* table = nullptr;
+  ASSERT_EQ(cudaGetSymbolAddress(&counter, host.symbol()), cudaSuccess);
+  ASSERT_EQ(cudaGetSymbolAddress(&table, writer.symbol()), cudaSuccess);
+  kernel[0] = 42;
+  ASSERT_EQ(cudaMemcpyToSymbol(writer.symbol(), counter, 4, 4, cudaMemcpyDeviceToDevice), cudaSuccess);
+  ASSERT_EQ(cudaMemcpyFromSymbol(table, host.symbol(), 4, 0, cudaMemcpyDeviceToDevice), cudaSuccess);
+  EXPECT_EQ(reader[0] + reader[1], 84);
+}
+
 TEST_F(Repair, CopiesOfUnequalSizeAreLeftApartWithOneMessage) {
   const file writer("uneven"), reader("uneven", file::constant, 2);
   for (int round = 0; round < 2; ++round)

@@ -66,10 +66,18 @@ struct range_traits<Range, std::void_t<decltype(std::data(std::declval<const Ran
   using element = std::remove_pointer_t<decltype(std::data(std::declval<const Range&>()))>;
 };
 
+// A class such as __half, which converts to integers too.
+template <class Value, class = void>
+inline constexpr bool is_like_float = false;
+template <class Value>
+inline constexpr bool
+    is_like_float<Value, std::void_t<decltype(std::declval<const Value&>().operator float())>> = true;
+
 template <class T, class Value>
 inline constexpr bool is_right_kind = std::is_convertible_v<const Value&, T> &&
                                       (!std::is_integral_v<T> || std::is_integral_v<Value> ||
-                                       std::is_enum_v<Value> || std::is_class_v<Value>);
+                                       std::is_enum_v<Value> ||
+                                       (std::is_class_v<Value> && !is_like_float<Value>));
 
 template <class Target>
 extent extent_of(Target&& target) {

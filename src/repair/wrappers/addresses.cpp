@@ -1,26 +1,12 @@
 // The copies and memsets that take a device address, which may have come from cudaGetSymbolAddress. A plain
 // copy takes the library's write path. CUDA does the rarer ones itself, and the result is then spread to the
 // other copies.
-#include <cstdint>
-#include <utility>
-
 #include "repair/wrappers/wrap.hpp"
 
 using std::size_t;
 using namespace cuconst::wrappers;
 
 namespace {
-
-repair::location at(const void* address) { return {nullptr, reinterpret_cast<std::uintptr_t>(address)}; }
-
-struct box {
-  const void* corner;
-  size_t width;
-  size_t height = 1;
-  size_t pitch = 0;
-  size_t depth = 1;
-  size_t slice_pitch = 0;
-};
 
 box box_of(const cudaPitchedPtr& memory, const cudaPos& corner, const cudaExtent& size) {
   const size_t slice = memory.pitch * memory.ysize;
@@ -33,21 +19,7 @@ box box_of(const cudaPitchedPtr& memory, const cudaPos& corner, const cudaExtent
           slice};
 }
 
-cudaError_t spread(cudaError_t status, box written, route path) {
-  if (status != cudaSuccess || !repair::may_be_in_copy(written.corner)) return status;
-  if (written.pitch == written.width) written.width *= std::exchange(written.height, 1);
-  for (size_t slice = 0; slice < written.depth; ++slice) {
-    for (size_t row = 0; row < written.height; ++row) {
-      const char* start =
-          static_cast<const char*>(written.corner) + slice * written.slice_pitch + row * written.pitch;
-      const outcome result = repair::spread(start, written.width, path);
-      if (result != outcome::done) return result == outcome::failed ? give_up() : status;
-    }
-  }
-  return status;
-}
-
-cudaError_t spread(cudaError_t status, const cudaMemcpy3DParms* copy, route path) {
+cudaError_t spread_3d(cudaError_t status, const cudaMemcpy3DParms* copy, route path) {
   if (status != cudaSuccess || copy->dstArray != nullptr) return status;
   cudaExtent size = copy->extent;
   const box written = box_of(copy->dstPtr, copy->dstPos, size);
@@ -118,10 +90,10 @@ cudaError_t spread_batch(cudaError_t status, void* const* destinations, const si
   }                                                                                                          \
   CUCONST_WRAP(cudaError_t, cudaMemcpy3D##ptds, const cudaMemcpy3DParms* what) {                             \
     const cudaError_t status = __real_cudaMemcpy3D##ptds(what);                                              \
-    return status == cudaSuccess ? spread(status, what, waiting<per_thread>(what->kind)) : status;           \
+    return status == cudaSuccess ? spread_3d(status, what, waiting<per_thread>(what->kind)) : status;        \
   }                                                                                                          \
   CUCONST_WRAP(cudaError_t, cudaMemcpy3DAsync##ptsz, const cudaMemcpy3DParms* what, cudaStream_t stream) {   \
-    return spread(__real_cudaMemcpy3DAsync##ptsz(what, stream), what, queued<per_thread>(stream));           \
+    return spread_3d(__real_cudaMemcpy3DAsync##ptsz(what, stream), what, queued<per_thread>(stream));        \
   }                                                                                                          \
   CUCONST_WRAP(cudaError_t, cudaMemset##ptds, void* to, int value, size_t count) {                           \
     return spread(__real_cudaMemset##ptds(to, value, count), {to, count}, queued<per_thread>());             \

@@ -34,9 +34,12 @@ template <class Real, class... Stream>
 cudaError_t to_symbol(Real real, route path, const void* argument, const void* source, size_t count,
                       size_t offset, cudaMemcpyKind kind, Stream... stream) {
   return retried(argument, [&](const void* symbol) {
-    const outcome result = symbol != nullptr && repair::may_be_shared(symbol)
-                               ? repair::write({symbol, offset}, source, count, kind, path)
-                               : outcome::not_ours;
+    outcome result = repair::may_be_in_copy(source) ? repair::find_changed(at(source), count, path, &source)
+                                                    : outcome::not_ours;
+    if (result != outcome::failed) {
+      const bool is_shared = symbol != nullptr && repair::may_be_shared(symbol);
+      result = is_shared ? repair::write({symbol, offset}, source, count, kind, path) : outcome::not_ours;
+    }
     if (result == outcome::done) return cudaSuccess;
     const cudaError_t status = real(symbol, source, count, offset, kind, stream...);
     return status == cudaSuccess && result == outcome::failed ? give_up() : status;
@@ -53,9 +56,11 @@ cudaError_t from_symbol(Real real, Copy copy, route path, void* destination, con
     const outcome result = symbol != nullptr && is_read && repair::may_be_shared(symbol)
                                ? repair::find_changed({symbol, offset}, count, path, &changed)
                                : outcome::not_ours;
-    if (result == outcome::done) return copy(destination, changed, count, kind, stream...);
-    const cudaError_t status = real(destination, symbol, count, offset, kind, stream...);
-    return status == cudaSuccess && result == outcome::failed ? give_up() : status;
+    const cudaError_t status = result == outcome::done
+                                   ? copy(destination, changed, count, kind, stream...)
+                                   : real(destination, symbol, count, offset, kind, stream...);
+    return status == cudaSuccess && result == outcome::failed ? give_up()
+                                                              : spread(status, {destination, count}, path);
   });
 }
 

@@ -5,6 +5,8 @@
 #include <cuda_runtime_api.h>
 
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 
 #include "repair/calls.hpp"
 
@@ -25,6 +27,7 @@ namespace cuconst::wrappers {
 namespace repair = detail::repair;
 using detail::route;
 using repair::outcome;
+using std::size_t;
 
 int locate(const void* shadow, void** address);
 
@@ -45,6 +48,34 @@ inline cudaError_t give_up() {
   repair::report();
   std::size_t size = 0;
   return __real_cudaGetSymbolSize(&size, nullptr);
+}
+
+inline repair::location at(const void* address) {
+  return {nullptr, reinterpret_cast<std::uintptr_t>(address)};
+}
+
+struct box {
+  const void* corner;
+  size_t width;
+  size_t height = 1;
+  size_t pitch = 0;
+  size_t depth = 1;
+  size_t slice_pitch = 0;
+};
+
+// If CUDA has just written to a copy of a shared variable, carries that on to the others.
+inline cudaError_t spread(cudaError_t status, box written, route path) {
+  if (status != cudaSuccess || !repair::may_be_in_copy(written.corner)) return status;
+  if (written.pitch == written.width) written.width *= std::exchange(written.height, 1);
+  for (size_t slice = 0; slice < written.depth; ++slice) {
+    for (size_t row = 0; row < written.height; ++row) {
+      const char* start =
+          static_cast<const char*>(written.corner) + slice * written.slice_pitch + row * written.pitch;
+      const outcome result = repair::spread(start, written.width, path);
+      if (result != outcome::done) return result == outcome::failed ? give_up() : status;
+    }
+  }
+  return status;
 }
 
 }  // namespace cuconst::wrappers

@@ -35,4 +35,6 @@ refused "contiguous range" 'void f(std::vector<double> v) { cuconst::set(taps, v
 refused "contiguous range" 'void f(float* p) { auto held = cuconst::hold(taps, p); }'
 refused "not its address" 'void f() { cuconst::get(&count); }'
 refused "target is const" 'void f(const int& target) { cuconst::set(target, 1); }'
+refused "wrong kind" 'struct Half { operator float() const; operator int() const; }; void f() { cuconst::set(count, Half()); }'
+refused "no CUDA symbol" 'void f(int* p) { cuconst::memcpy_to_symbol(cuconst::ref(count), p, 4); }'
 refused "has no type" 'void f() { cuconst::get(cuconst::find("count")); }'
