@@ -83,7 +83,7 @@ CUdeviceptr changed_copy(table& known, const transfer::visit& inside, const read
   CUdeviceptr changed = 0;
   for (const auto& [id, each] : copies.by_copy) {
     if (each.address == 0 || each.address == changed || (!is_written && initial.count(id) == 0)) continue;
-    bytes unchanged = is_written ? baseline : std::move(initial[id]);
+    bytes unchanged = is_written ? baseline : initial[id];
     copies.written.within(request.offset, end, [&](std::size_t from, std::size_t to) {
       std::copy_n(&baseline[from - request.offset], to - from, &unchanged[from - request.offset]);
     });

@@ -76,6 +76,7 @@ class Library : public testing::Test {
   template <class T>
   static testing::AssertionResult all_are(const std::vector<T*>& shadows, const T& wanted) {
     for (std::size_t i = 0; i < shadows.size(); ++i) {
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the library promises equal bytes
       if (std::memcmp(on_device(*shadows[i]), &wanted, sizeof(T)) != 0) {
         return testing::AssertionFailure() << "copy " << i << " differs";
       }
