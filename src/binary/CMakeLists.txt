@@ -1,8 +1,8 @@
-set(device_readers
-  cubin.cpp debug_file.cpp debug_info.cpp device_code.cpp elf.cpp fatbin.cpp mapped_file.cpp ptx.cpp ptx_flow.cpp)
+set(device_readers cubin.cpp device_code.cpp elf.cpp fatbin.cpp mapped_file.cpp ptx.cpp ptx_flow.cpp)
 set(host_readers
-  address_flow.cpp archive.cpp code_scan.cpp functions.cpp host_code.cpp image.cpp input.cpp libraries.cpp
-  machine.cpp object_link.cpp reachability.cpp registration.cpp runtime_calls.cpp shadow_uses.cpp x86.cpp)
+  address_flow.cpp archive.cpp code_scan.cpp debug_file.cpp debug_info.cpp functions.cpp host_code.cpp image.cpp
+  input.cpp libraries.cpp machine.cpp object_link.cpp reachability.cpp registration.cpp runtime_calls.cpp
+  shadow_uses.cpp x86.cpp)
 
 add_library(cuconst_binary STATIC ${device_readers} ${host_readers})
 cuconst_own_target(cuconst_binary)
