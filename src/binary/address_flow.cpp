@@ -110,6 +110,7 @@ const callee& address_flow::target_of(machine& state, const instruction& now) {
 
 bool address_flow::call(machine& state, const instruction& now, const callee& target, int depth) {
   if (target.keeps_registers) return true;
+  if (target.runtime == nullptr && !target.harmless) log_.lost |= state.exposes_device_address();
   std::vector<machine> returns;
   if (registration_calls_.count(now.address) != 0) {
     explained_ = true;
@@ -121,8 +122,7 @@ bool address_flow::call(machine& state, const instruction& now, const callee& ta
     log_.lost = true;
   } else {
     machine inside = state;
-    for (const reg name : preserved_registers) inside[name] = {};
-    inside.push({}, now.address);
+    inside.enter(now.address);
     returns = explore({std::move(inside), target.body}, depth + 1);
   }
   state.forget_scratch_registers();

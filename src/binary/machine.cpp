@@ -55,6 +55,7 @@ value machine::load(const value& address, std::uint64_t at) {
 void machine::store(const value& address, value content, std::uint64_t at) {
   if (address.watched()) log_->touched = true;
   if (!address.is(form::stack) && (content.watched() || points_at_watched(content))) log_->lost = true;
+  expose(content);
   if (!is_address(address)) return;
   auto& slots = slots_[address.is(form::stack) ? 0 : 1];
   if (content.watched() && address.is(form::stack)) {
@@ -112,6 +113,10 @@ void machine::lose_if_watched(const value& content) {
   if (content.watched()) log_->lost = true;
 }
 
+void machine::expose(const value& content) {
+  if (content.is(form::stack) && exposed_.size() < most_slots) exposed_.insert(content.number);
+}
+
 void machine::calculate(const instruction& next) {
   const value left = read(next.target, next.address);
   const value right = read(next.source, next.address);
@@ -142,7 +147,11 @@ void machine::run_other(const instruction& next) {
     }
   }
   for (std::size_t name = 0; name < no_reg; ++name) {
-    if ((next.registers_read >> name & 1) != 0) lose_if_watched(registers_[name]);
+    if ((next.registers_read >> name & 1) != 0) {
+      lose_if_watched(registers_[name]);
+      // Two pointers are often stored together, by way of a vector register.
+      if (next.memory.kind == operand::form::none) expose(registers_[name]);
+    }
     if ((next.registers_written >> name & 1) != 0 && name != rsp) registers_[name] = {};
   }
 }
@@ -199,6 +208,18 @@ void machine::start_watching(const instruction& source, watch_log& log) {
   }
 }
 
+void machine::enter(std::uint64_t at) {
+  for (const reg name : preserved_registers) registers_[name] = {};
+  frame_end_ = registers_[rsp].number;
+  exposed_.clear();
+  push({}, at);
+}
+
+void machine::forget_values() {
+  registers_ = {};
+  slots_ = {};
+}
+
 void machine::forget_scratch_registers() {
   for (const reg name : scratch_registers) registers_[name] = {};
 }
@@ -226,6 +247,18 @@ bool machine::points_at_watched(const value& address) const {
   for (auto slot = slots_[0].lower_bound(address.number);
        slot != slots_[0].end() && slot->first - address.number < largest_watched_struct; ++slot) {
     if (slot->second.watched()) return true;
+  }
+  return false;
+}
+
+bool machine::exposes_device_address() const {
+  for (const auto& [address, content] : slots_[0]) {
+    if (!content.is(form::device) || address >= frame_end_) continue;
+    if (exposed_.size() == most_slots || exposed_.count(address) != 0) return true;
+    for (const reg name : argument_registers) {
+      const value& argument = registers_[name];
+      if (argument.is(form::stack) && argument.number + largest_watched_struct <= address) return true;
+    }
   }
   return false;
 }

@@ -58,6 +58,12 @@ class machine {
   void store(const value& address, value content, std::uint64_t at);
   void push(value content, std::uint64_t at);
 
+  // Starts a called function's frame.
+  void enter(std::uint64_t at);
+
+  // Forgets what the instructions so far have left in registers and slots.
+  void forget_values();
+
   // The effect of a call that is not followed.
   void forget_scratch_registers();
 
@@ -67,6 +73,9 @@ class machine {
   bool holds_watched() const;
   // Whether this is an address shortly before a watched slot, such as that of a struct that holds it.
   bool points_at_watched(const value& address) const;
+  // Whether a callee could find the device address in a local variable without being handed it: through a
+  // stored pointer to that variable, as in a launch's list of arguments, or deep inside a struct.
+  bool exposes_device_address() const;
   // Whether a number made by this instruction is in a preserved register or in memory.
   bool keeps_number_from(std::uint64_t origin) const;
   // Equal for states that have the watched value in the same places.
@@ -78,11 +87,14 @@ class machine {
   void calculate(const instruction& next);
   void run_other(const instruction& next);
   void lose_if_watched(const value& content);
+  void expose(const value& content);
 
   const image* memory_;
   watch_log* log_ = nullptr;
   std::array<value, no_reg + 1> registers_{};
   std::array<std::map<std::uint64_t, value>, 2> slots_;  // on the stack, and at fixed addresses
+  std::uint64_t frame_end_ = ~std::uint64_t{0};          // the running function's locals lie below
+  std::set<std::uint64_t> exposed_;                      // the stack addresses that have been stored
 };
 
 }  // namespace cuconst::binary

@@ -122,7 +122,7 @@ class use_finder {
       if (state[rsp].number < stack.number) stack = state[rsp];
       if (now->what == operation::call) state.forget_scratch_registers();
       if (now->what == operation::jump || now->what == operation::return_) {
-        state = machine(image_);
+        state.forget_values();
         state[rbp] = frame;
         state[rsp] = stack;
       }
