@@ -61,13 +61,14 @@ const std::vector<device_link>& device_facts::links() {
   links_.emplace();
   for (const binary::bytes container : registered_.device_links) {
     on_unpack_();
-    const binary::device_code code = binary::read_device_code(container, binary::code_form::cubin);
+    binary::device_code code = binary::read_device_code(container, binary::code_form::cubin);
     device_link& link = links_->emplace_back(device_link{code.bank_bytes, {}});
     for (const binary::device_variable& variable : code.variables) {
       if (variable.constant) link.constants.emplace_back(variable.name, variable.size);
       if (!variable.backed) unbacked_.insert(variable.name);
     }
-    for (const binary::device_function& function : code.functions) linked_kernels_.insert(function.name);
+    for (binary::device_function& function : code.functions)
+      linked_kernels_.emplace(function.name, std::move(function.uses));
   }
   return *links_;
 }
@@ -80,6 +81,13 @@ bool device_facts::is_backed(std::string_view name) {
 bool device_facts::link_kept(const std::string& kernel) {
   links();
   return linked_kernels_.count(kernel) != 0;
+}
+
+bool device_facts::link_shows_read(const std::string& kernel, std::string_view variable) {
+  if (!link_kept(kernel)) return false;
+  const binary::variable_uses& uses = linked_kernels_.at(kernel);
+  const auto found = uses.find(std::string(variable));
+  return found != uses.end() && found->second.reads;
 }
 
 }  // namespace cuconst::check

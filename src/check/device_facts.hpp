@@ -52,6 +52,7 @@ class device_facts {
   const std::vector<device_link>& links();
   bool is_backed(std::string_view name);
   bool link_kept(const std::string& kernel);
+  bool link_shows_read(const std::string& kernel, std::string_view variable);
 
  private:
   using copies = std::unordered_map<std::string, device_copy>;
@@ -66,7 +67,7 @@ class device_facts {
   std::unordered_set<std::string> kernel_names_;
   std::optional<std::vector<device_link>> links_;
   std::unordered_set<std::string> unbacked_;
-  std::unordered_set<std::string> linked_kernels_;
+  std::unordered_map<std::string, binary::variable_uses> linked_kernels_;
 };
 
 }  // namespace cuconst::check

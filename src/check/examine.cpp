@@ -3,6 +3,7 @@
 #include "check/examine.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "check/wording.hpp"
@@ -44,6 +45,11 @@ void erase_if(std::vector<T>& items, Test test) {
   items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
 }
 
+template <class Step>
+void for_each_copy(std::vector<subject>& copies, Step step) {
+  for (subject& each : copies) binary::in_file(each.origin.unit->name(), [&] { step(each); });
+}
+
 subject from_registration(const registered_copy& origin, const surroundings& around) {
   const binary::registered_variable& variable = *origin.variable;
   subject result{origin, {}, origin.unit->host().uses_of(variable.shadow), {}};
@@ -81,7 +87,9 @@ void add_device_facts(subject& each) {
   each.device_uses = found.uses;
   each.facts.initial = found.initial;
   each.facts.open |= !found.defined || (found.pointed_to && !each.facts.constant);
-  each.facts.machine_code = module.form == binary::code_form::cubin && !each.module().relocatable;
+  // Under -rdc, relocations name every use of a constant.
+  each.facts.machine_code =
+      module.form == binary::code_form::cubin && !(each.module().relocatable && each.facts.constant);
   each.facts.has_kernels = module.has_kernels;
   if (each.facts.backed) return;
   erase_if(each.device_uses, [&](const device_use& use) { return !device.link_kept(*use.kernel); });
@@ -135,6 +143,36 @@ void doubt_idle_kernels(std::vector<subject>& copies) {
   }
 }
 
+// Under -rdc several files can define one template kernel, each reading its own copy, and the device linker
+// keeps one of them. Where another instance reads a written copy, only the linked code can prove a fault.
+void settle_repeated_kernels(std::vector<subject>& copies) {
+  struct instances {
+    std::set<std::size_t> modules;
+    bool one_was_kept = false;
+  };
+  const auto was_kept = [](const subject& each, const device_use& use) {
+    return each.origin.unit->device().link_shows_read(*use.kernel, each.origin.variable->name);
+  };
+  std::map<const std::string*, instances> served;
+  for_each_copy(copies, [&](const subject& each) {
+    if (!each.module().relocatable || !each.host_may_write()) return;
+    for (const device_use& use : each.device_uses) {
+      served[use.kernel].modules.insert(use.module);
+      served[use.kernel].one_was_kept |= was_kept(each, use);
+    }
+  });
+  for (subject& each : copies) {
+    if (each.host_may_write()) continue;
+    const auto has_rival = [&](const device_use& use) {
+      const auto found = served.find(use.kernel);
+      return found != served.end() && found->second.modules.count(use.module) == 0 && !was_kept(each, use);
+    };
+    erase_if(each.device_uses,
+             [&](const device_use& use) { return has_rival(use) && served[use.kernel].one_was_kept; });
+    for (device_use& use : each.device_uses) use.doubtful |= has_rival(use);
+  }
+}
+
 copy described(subject& each) {
   unit& home = *each.origin.unit;
   copy& facts = each.facts;
@@ -166,11 +204,6 @@ copy described(subject& each) {
   return std::move(facts);
 }
 
-template <class Step>
-void for_each_copy(std::vector<subject>& copies, Step step) {
-  for (subject& each : copies) binary::in_file(each.origin.unit->name(), [&] { step(each); });
-}
-
 // Whether the host side alone leaves room for a `split` or an `unwritten` finding.
 bool host_leaves_doubt(const std::vector<subject>& copies) {
   const bool one_is_written = any(copies, [](const subject& each) { return each.host_may_write(); });
@@ -186,8 +219,11 @@ bool host_leaves_doubt(const std::vector<subject>& copies) {
 bool kernels_leave_doubt(const std::vector<subject>& copies) {
   const bool one_is_written =
       any(copies, [](const subject& each) { return each.host_may_write() || each.kernel_writes(true); });
+  const bool host_writes_one =
+      any(copies, [](const subject& each) { return each.host_does(host_action::write); });
   return any(copies, [&](const subject& each) {
-    if (each.host_may_write() || each.kernel_writes(false)) return false;
+    if (each.host_may_write()) return false;
+    if (each.kernel_writes(false)) return host_writes_one;
     if (each.facts.machine_code && one_is_written) return true;
     return each.is_used() &&
            (one_is_written || (each.facts.initial == 0 && (each.facts.constant || each.facts.was_extern)));
@@ -215,6 +251,7 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
   if (!needed && !kernels_leave_doubt(copies)) return result;
   if (copies.size() > 1) drop_unlaunched_twins(copies);
   doubt_idle_kernels(copies);
+  settle_repeated_kernels(copies);
   result.facts = variable{name, {}};
   for_each_copy(copies, [&](subject& each) { result.facts->copies.push_back(described(each)); });
   return result;

@@ -107,15 +107,18 @@ void find_full_banks(const program_facts& facts, std::vector<finding>& findings)
   }
 }
 
-// Whether a kernel could read an unwritten copy in a way that machine code does not show.
+// Machine code can hide a kernel's read of a constant, and does not tell its reads of a __device__ variable
+// from its writes.
 bool may_hide_a_split(const variable& of) {
-  const auto is_written = [](const copy& each) { return any(each.writers, is_certain); };
-  const auto is_unclear = [](const copy& each) {
-    return each.constant && each.machine_code && each.has_kernels && !each.shared && is_never_written(each) &&
-           each.readers.empty();
-  };
-  return std::any_of(of.copies.begin(), of.copies.end(), is_written) &&
-         std::any_of(of.copies.begin(), of.copies.end(), is_unclear);
+  std::map<std::pair<bool, std::uint64_t>, int> written;
+  for (const copy& each : of.copies) written[{each.constant, each.size}] += each.writers.empty() ? 0 : 1;
+  return std::any_of(of.copies.begin(), of.copies.end(), [&](const copy& each) {
+    if (!each.machine_code || each.shared || each.open || each.idle_writer || any(each.writers, is_host))
+      return false;
+    const int others = written[{each.constant, each.size}] - (each.writers.empty() ? 0 : 1);
+    return others != 0 &&
+           (each.constant ? each.has_kernels && each.readers.empty() : any(each.readers, is_kernel));
+  });
 }
 
 std::vector<std::string> quoted(const std::vector<std::string>& names, const ignore_list& ignored) {
@@ -148,8 +151,8 @@ report judge(const program_facts& facts, const ignore_list& ignored) {
   result.notes = facts.notes;
   if (unclear = quoted(unclear, ignored); !unclear.empty()) {
     result.notes.push_back("some copies of " + listed(unclear, 3) +
-                           " are never written and lie in modules without PTX, where a read can go unseen; "
-                           "build with PTX for a full verdict");
+                           " are never written by the host and lie in modules without PTX, "
+                           "where a read can go unseen; build with PTX for a full verdict");
   }
   const std::vector<std::string> by_hand = quoted(facts.written_by_hand, ignored);
   if (!by_hand.empty()) {

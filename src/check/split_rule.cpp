@@ -1,14 +1,15 @@
 // A split is a pair of copies of one name and size: a victim, which is read but which nothing can write, and
 // a source, which gets the value that the victim's reader was meant to see. It is an error when the two are
 // provably one variable (one declaration, or an `extern`), or when the source's value goes nowhere. Otherwise
-// they may be unrelated statics, and it is a warning or nothing.
+// they may be unrelated statics, and it is a warning or nothing. A copy that only kernels update can be a
+// victim too, but never of an error.
 #include <map>
 #include <optional>
 #include <set>
 #include <tuple>
 
-#include "binary/bytes.hpp"
 #include "check/fix.hpp"
+#include "check/kinship.hpp"
 #include "check/rules.hpp"
 #include "check/usage.hpp"
 #include "check/wording.hpp"
@@ -22,12 +23,12 @@ struct source_traits {
   std::uint64_t size;
   bool constant;
   bool was_extern;
-  std::string_view file;
-  int line;
+  const place* declaration;
   std::size_t initial;
   bool by_host;
   bool by_kernel;
   bool certain;
+  bool escapes;
   bool shared;
   bool kernels_may_read;
   bool host_reads;
@@ -35,8 +36,8 @@ struct source_traits {
   int read_line;
 
   auto tied() const {
-    return std::tie(size, constant, was_extern, file, line, initial, by_host, by_kernel, certain, shared,
-                    kernels_may_read, host_reads, read_file, read_line);
+    return std::tie(size, constant, was_extern, declaration->file, declaration->line, initial, by_host,
+                    by_kernel, certain, escapes, shared, kernels_may_read, host_reads, read_file, read_line);
   }
   bool operator<(const source_traits& other) const { return tied() < other.tied(); }
 };
@@ -53,12 +54,12 @@ source_traits traits_of(const copy& each) {
       each.size,
       each.constant,
       each.was_extern,
-      each.declaration.file,
-      each.declaration.line,
+      &each.declaration,
       each.initial,
       any(each.writers, is_host),
       any(each.writers, is_kernel),
       any(each.writers, is_certain),
+      any(each.writers, [](const party& who) { return is_host(who) && !who.certain; }),
       each.shared,
       any(each.readers, is_kernel) || each.open || (each.constant && each.machine_code && each.has_kernels),
       any(each.readers, is_host),
@@ -66,19 +67,9 @@ source_traits traits_of(const copy& each) {
       read.line};
 }
 
-enum class kinship { one_variable, unknown, unrelated };
-
-kinship kinship_of(const copy& victim, const source_traits& source) {
-  const place& declared = victim.declaration;
-  if (victim.was_extern || source.was_extern) return kinship::one_variable;
-  if (!declared.file.empty() && !source.file.empty()) {
-    if (declared.file == source.file && declared.line == source.line) return kinship::one_variable;
-    // A header and its installed copy differ only in their folders.
-    if (declared.line != source.line || binary::base_name(declared.file) != binary::base_name(source.file)) {
-      return kinship::unrelated;
-    }
-  }
-  return victim.initial == source.initial ? kinship::unknown : kinship::unrelated;
+kinship kinship_with(const copy& victim, const source_traits& source) {
+  return kinship_of(victim.declaration, *source.declaration, victim.was_extern || source.was_extern,
+                    victim.initial == source.initial);
 }
 
 struct verdict {
@@ -86,15 +77,14 @@ struct verdict {
   std::string_view doubt = {};  // why it is only a warning
 };
 
-constexpr std::string_view maybe_unrelated =
-    "the copies may be unrelated variables of one name; host debug information (-g) tells";
-constexpr std::string_view declared_apart = "the copies have different declarations, and may be unrelated";
 constexpr std::string_view maybe_unwritten = "the other copy may only be read through its address";
 constexpr std::string_view maybe_unread =
     "the read is not certain: the module has no PTX, or the kernel may never be launched";
 constexpr std::string_view maybe_called = "the copy has a writer too, but nothing seems to call it";
 constexpr std::string_view maybe_per_file =
     "the host reads the written copy too, so each file may keep its own on purpose";
+constexpr std::string_view maybe_scratch =
+    "no kernel uses the copy that the host writes, but each file may keep its own on purpose";
 
 // Machine code shows that a kernel uses a __device__ variable, but not how.
 bool may_only_be_read(const copy& each) {
@@ -115,14 +105,15 @@ std::optional<verdict> judge_pair(const copy& victim, bool host_is_reader, const
 
   const bool consumed = host_is_reader ? source.host_reads || (!source.by_kernel && source.kernels_may_read)
                                        : source.kernels_may_read || (!source.by_host && source.host_reads);
-  const kinship kin = kinship_of(victim, source);
+  const kinship kin = kinship_with(victim, source);
   if (kin == kinship::unrelated && victim.initial != 0) {
-    return !consumed && source.certain ? std::optional(verdict{severity::warning, declared_apart})
+    return !consumed && source.certain ? std::optional(verdict{severity::warning, doubt_about(kin)})
                                        : std::nullopt;
   }
   if (!victim.writers.empty()) {
-    return source.by_host && !consumed ? std::optional(verdict{severity::warning, maybe_unread})
-                                       : std::nullopt;
+    return source.by_host && !source.escapes && !consumed
+               ? std::optional(verdict{severity::warning, maybe_unread})
+               : std::nullopt;
   }
   if (host_is_reader && source.host_reads && victim.has_kernels) {
     // One header function that reads back each file's own flag or counter.
@@ -138,8 +129,33 @@ std::optional<verdict> judge_pair(const copy& victim, bool host_is_reader, const
     return verdict{severity::warning, maybe_unread};
   if (!source.certain && source.by_host && victim.initial != 0)
     return verdict{severity::warning, maybe_unwritten};
-  if (kin == kinship::one_variable || !consumed) return verdict{severity::error};
-  return verdict{severity::warning, kin == kinship::unrelated ? declared_apart : maybe_unrelated};
+  // A copy whose address is given away may be read through it, by a kernel or by cuBLAS.
+  const bool goes_nowhere = !consumed && !(kin == kinship::unrelated && !source.certain);
+  if (kin == kinship::one_variable || goes_nowhere) return verdict{severity::error};
+  return verdict{severity::warning, doubt_about(kin)};
+}
+
+// The host fills a copy that no kernel uses, as when it resets a counter, and the kernels update another.
+std::optional<verdict> judge_updated(const copy& victim, const source_traits& source) {
+  if (victim.constant || source.constant || victim.size != source.size) return std::nullopt;
+  if (!source.by_host || source.escapes || source.by_kernel || source.kernels_may_read) return std::nullopt;
+  if (victim.readers.empty() && !source.host_reads) return std::nullopt;
+  if ((victim.shared && source.shared) || kinship_with(victim, source) == kinship::unrelated)
+    return std::nullopt;
+  return verdict{severity::warning, maybe_scratch};
+}
+
+// How a victim is used.
+enum class role { read_by_kernel, read_by_host, updated_by_kernel };
+
+std::optional<role> role_of(const copy& each) {
+  if (may_only_be_read(each)) {
+    if (each.readers.empty()) return std::nullopt;
+    return any(each.readers, is_kernel) ? role::read_by_kernel : role::read_by_host;
+  }
+  if (each.open || each.idle_writer || any(each.writers, is_host) || any(each.readers, is_host))
+    return std::nullopt;
+  return role::updated_by_kernel;
 }
 
 struct split {
@@ -155,7 +171,8 @@ std::string fix_for(const variable& of, const copy& victim, const finding& what)
   return any(what.readers, is_kernel) ? one_instance : one_instance + ", or " + relink_fix(of.name);
 }
 
-finding describe_split(const variable& of, const split& found, bool host_is_reader, std::size_t copies) {
+finding describe_split(const variable& of, const split& found, role used, std::size_t copies) {
+  const bool host_is_reader = used == role::read_by_host;
   const copy& first = *found.victims[0];
   finding result = finding_about(of, first, rule::split, found.worst.level);
   std::set<const copy*> sources;
@@ -166,15 +183,19 @@ finding describe_split(const variable& of, const split& found, bool host_is_read
     const bool counted_already = source->size == first.size && source->declaration == first.declaration;
     copies += counted_already ? 0 : 1;
   }
-  for (const copy* victim : found.victims)
+  for (const copy* victim : found.victims) {
     append_if(result.readers, victim->readers, host_is_reader ? is_host : is_kernel);
+    if (used == role::updated_by_kernel) append_if(result.writers, victim->writers, is_certain);
+  }
   const auto surely = std::count_if(result.readers.begin(), result.readers.end(), is_certain);
   const char* reader = host_is_reader ? "the host reads "
                        : surely == 0  ? "a kernel may read "
                        : surely == 1  ? "a kernel reads "
                                       : "kernels read ";
-  result.message = "'" + of.name + "' has " + counted(copies, "copy", "copies") + ", and " + reader +
-                   std::to_string(found.victims.size()) + " that nothing writes";
+  const std::string count = std::to_string(found.victims.size());
+  result.message = "'" + of.name + "' has " + counted(copies, "copy", "copies") + ", and " +
+                   (used == role::updated_by_kernel ? "kernels use " + count + " that the host never touches"
+                                                    : reader + count + " that nothing writes");
   if (first.was_extern)
     result.details.emplace_back("without -rdc=true, nvcc turns an extern declaration into a private copy");
   if (found.worst.level == severity::warning) result.details.emplace_back(found.worst.doubt);
@@ -197,14 +218,16 @@ std::vector<finding> find_splits(const variable& of, std::vector<const copy*>& r
     if (!each.writers.empty() || (has_extern && each.initial != 0)) sources[traits_of(each)].push_back(&each);
     ++copies[key_of(each)];
   }
-  std::map<std::pair<declaration_key, bool>, split> splits;
+  std::map<std::pair<declaration_key, role>, split> splits;
   for (const copy& victim : of.copies) {
-    if (!may_only_be_read(victim) || victim.readers.empty()) continue;
-    const bool host_is_reader = !any(victim.readers, is_kernel);
+    const std::optional<role> used = role_of(victim);
+    if (!used) continue;
     for (const auto& [traits, group] : sources) {
-      const std::optional<verdict> outcome = judge_pair(victim, host_is_reader, traits);
+      const std::optional<verdict> outcome = used == role::updated_by_kernel
+                                                 ? judge_updated(victim, traits)
+                                                 : judge_pair(victim, used == role::read_by_host, traits);
       if (!outcome) continue;
-      split& found = splits[{key_of(victim), host_is_reader}];
+      split& found = splits[{key_of(victim), *used}];
       if (found.victims.empty() || outcome->level > found.worst.level) found.worst = *outcome;
       if (found.victims.empty() || found.victims.back() != &victim) found.victims.push_back(&victim);
       found.source_groups.insert(&group);

@@ -5,25 +5,13 @@
 #include <algorithm>
 #include <tuple>
 
-#include "binary/bytes.hpp"
 #include "check/fix.hpp"
+#include "check/kinship.hpp"
 #include "check/wording.hpp"
 #include "names/names.hpp"
 
 namespace cuconst::observe {
 namespace {
-
-enum class relation { proven, possible, disproven };
-
-relation relation_of(const sighting& seen, const copy_source& outdated, const copy_source& newer) {
-  if (outdated.was_extern || newer.was_extern) return relation::proven;
-  const check::place& one = outdated.declaration;
-  const check::place& other = newer.declaration;
-  const bool both_known = !one.file.empty() && !other.file.empty();
-  if (both_known && one.line == other.line && one.file == other.file) return relation::proven;
-  const bool apart = one.line != other.line || binary::base_name(one.file) != binary::base_name(other.file);
-  return (both_known && apart) || !seen.same_initial_value ? relation::disproven : relation::possible;
-}
 
 void add_summary(const counts& totals, check::report& to) {
   to.counts = {{"processes", totals.processes},
@@ -60,9 +48,11 @@ void add_summary(const counts& totals, check::report& to) {
 std::optional<check::finding> judge(const sighting& seen, const copy_source& outdated,
                                     const copy_source& newer, const check::place& write) {
   const bool split = seen.rule == check::rule::split;
-  const relation kin = relation_of(seen, outdated, newer);
+  const check::kinship kin =
+      check::kinship_of(outdated.declaration, newer.declaration, outdated.was_extern || newer.was_extern,
+                        seen.same_initial_value);
   // Two declarations still make a split if the reader's can never be anything but zero.
-  if (kin == relation::disproven && (!split || !seen.starts_as_zero || outdated.used_by_host))
+  if (kin == check::kinship::unrelated && (!split || !seen.starts_as_zero || outdated.used_by_host))
     return std::nullopt;
 
   check::finding found;
@@ -81,13 +71,10 @@ std::optional<check::finding> judge(const sighting& seen, const copy_source& out
     found.details.emplace_back("the two copies held the same bytes before that write");
   } else if (!seen.certain) {
     found.details.emplace_back("the device code does not show for certain that the kernel reads it");
-  } else if (kin == relation::proven || !seen.newer_has_readers) {
+  } else if (kin == check::kinship::one_variable || !seen.newer_has_readers) {
     found.severity = check::severity::error;
   } else {
-    found.details.emplace_back(
-        kin == relation::disproven
-            ? "the copies have different declarations, and may be unrelated"
-            : "the copies may be unrelated variables of one name; host debug information (-g) tells");
+    found.details.emplace_back(check::doubt_about(kin));
   }
   return found;
 }

@@ -16,11 +16,20 @@ class SplitRule : public testing::Test {
     source.readers = victim.readers = {kernel};
   }
 
-  std::string verdict() const {
+  report judged() const {
     program_facts facts;
     facts.variables = {{"x", {source, victim}}};
+    return judge(facts, {});
+  }
+
+  bool notes_lack_of_ptx() const {
+    const std::vector<std::string> notes = judged().notes;
+    return notes.size() == 1 && notes[0].find("without PTX") != std::string::npos;
+  }
+
+  std::string verdict() const {
     std::string text;
-    for (const finding& each : judge(facts, {}).findings)
+    for (const finding& each : judged().findings)
       text += std::string(name_of(each.rule)) + " " + std::string(name_of(each.severity));
     return text;
   }
@@ -101,6 +110,56 @@ TEST_F(SplitRule, TheHostCanBeTheVictim) {
   EXPECT_EQ(verdict(), "");
   victim.has_kernels = false;
   EXPECT_EQ(verdict(), "split error");
+}
+
+TEST_F(SplitRule, AnUnrelatedCopyMayBeReadThroughItsAddress) {
+  victim.declaration = {"/src/b.cu", 9};
+  source.readers = {};
+  EXPECT_EQ(verdict(), "split error");
+  source.writers = {escape};
+  EXPECT_EQ(verdict(), "split warning");
+}
+
+TEST_F(SplitRule, TheHostResetsOneCounterAndKernelsUpdateAnother) {
+  source.constant = victim.constant = false;
+  source.readers = {host};
+  victim.writers = {kernel};
+  EXPECT_EQ(verdict(), "split warning");
+  victim.readers = {};
+  EXPECT_EQ(verdict(), "split warning");
+  victim.readers = {kernel, host};
+  EXPECT_EQ(verdict(), "");
+  victim.readers = source.readers = {kernel};
+  EXPECT_EQ(verdict(), "");
+  source.readers = {};
+  EXPECT_EQ(verdict(), "split warning");
+  source.writers = {host, escape};
+  EXPECT_EQ(verdict(), "");
+  source.writers = {host};
+  source.shared = victim.shared = true;
+  EXPECT_EQ(verdict(), "");
+  source.shared = victim.shared = false;
+  victim.declaration = {"/src/b.cu", 9};
+  EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(SplitRule, WhatMachineCodeCanHideGetsANote) {
+  source.machine_code = victim.machine_code = true;
+  source.writers = {escape};
+  victim.readers = {};
+  EXPECT_TRUE(notes_lack_of_ptx());
+
+  const party may_use{"k", "b.cu", "app", {}, false};
+  source.constant = victim.constant = false;
+  EXPECT_FALSE(notes_lack_of_ptx());
+  victim.readers = victim.writers = {may_use};
+  source.readers = {};
+  EXPECT_EQ(verdict(), "");
+  EXPECT_TRUE(notes_lack_of_ptx());
+  source.readers = source.writers = {may_use};
+  EXPECT_TRUE(notes_lack_of_ptx());
+  source.writers = victim.writers = {host, may_use};
+  EXPECT_FALSE(notes_lack_of_ptx());
 }
 
 TEST_F(SplitRule, TheRepairCuresOnlyWhatPassesThroughTheHost) {

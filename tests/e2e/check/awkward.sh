@@ -2,7 +2,7 @@
 # Builds the program in awkward/ with the given options, and checks it as a program, stripped, and as objects.
 #
 # usage: awkward.sh EVIDENCE [COMPILE_FLAGS [LINK_FLAGS]]
-#   debug         every split is an error
+#   debug         every split but that of bad_reset is an error
 #   plain         every split is reported
 #   machine-code  there is no PTX: every split of a constant is reported
 # In each build nothing else may be an error, and only machine code may give other warnings.
@@ -34,6 +34,7 @@ bad_in_local_table
 bad_in_table
 bad_member
 bad_plain
+bad_reset
 bad_result
 bad_static_setter
 bad_template<int, 2>
@@ -46,10 +47,11 @@ for files in app stripped "writer.o reader.o wrappers.o"; do
   # shellcheck disable=SC2086
   check_json $files
   wanted='.rule == "split"'
-  [[ $evidence != debug || $files == stripped ]] || wanted+=' and .severity == "error"'
+  [[ $evidence != debug || $files == stripped ]] || wanted+=' and (.severity == "error" or .variable == "bad_reset")'
   if [[ $evidence == machine-code ]]; then
     missed=$(variables "$wanted" | LC_ALL=C comm -13 - splits | grep -v 'bad_device$' || true)
     wrong=$(variables '.severity == "error"' | grep -v bad_ || true)
+    expect_json 'any(.notes[]; contains("without PTX"))'
   else
     missed=$(variables "$wanted" | LC_ALL=C comm -13 - splits)
     wrong=$(variables '.rule != "unbacked"' | grep -v bad_ || true)

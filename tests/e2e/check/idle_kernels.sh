@@ -44,3 +44,16 @@ expect_findings "split warning scale"
 cuda main.o part.o -Xlinker --gc-sections -o collected
 check_json collected
 expect_findings "split warning level" "split warning scale"
+
+# Under -rdc each linker keeps the first file's instance: of the setter, and of the kernel.
+cuda -g -rdc=true -c main.cu part.cu
+cuda main.o part.o -o relocatable
+check_json relocatable
+expect_findings
+check_json main.o part.o
+expect_findings "split warning scale"
+
+cuda -dlink part.o main.o -o link.o
+cuda main.o part.o link.o --no-device-link -o crossed
+check_json crossed
+expect_findings "split error scale"

@@ -19,11 +19,37 @@ static __global__ void reader_kernel(int* out) {
 static __global__ void store_kernel(int* argument) {
   const int at = threadIdx.x;
   atomicAdd(&bad_counter, 1);
+  atomicAdd(&bad_reset, 1);
   atomicAdd(&reader_only_count, 1);
   element(bad_result, at) = at;
   element(own_by_kernel, at) = at;
   argument[at] = at;
   *alias = at;
+}
+
+// In these two, the host's only plain use of the device address is a read.
+__attribute__((noinline)) static int launch_with_arguments(int value) {
+  void* address = nullptr;
+  void** arguments = new void* [1] { &address };
+  cudaGetSymbolAddress(&address, own_in_arguments);
+  cudaLaunchKernel(store_kernel, 1, 1, arguments);
+  delete[] arguments;
+  cudaMemcpy(&value, address, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
+}
+
+struct Solver {
+  double settings[40];
+  void* result;
+  __attribute__((noinline)) void run() { store_kernel<<<1, settings[0]>>>(static_cast<int*>(result)); }
+};
+
+__attribute__((noinline)) static int launch_from_struct(int value) {
+  Solver solver{{1}};
+  cudaGetSymbolAddress(&solver.result, own_in_struct);
+  solver.run();
+  cudaMemcpy(&value, solver.result, sizeof value, cudaMemcpyDeviceToHost);
+  return value;
 }
 
 int run_reader(int* out, int value) {
@@ -50,5 +76,5 @@ int run_reader(int* out, int value) {
   store_kernel<<<1, 4>>>(static_cast<int*>(address));
   own_kernel<<<1, 1>>>(out);
   reader_kernel<<<1, 1>>>(out);
-  return get_count();
+  return get_count() + launch_with_arguments(value) + launch_from_struct(value);
 }

@@ -37,10 +37,14 @@ static __constant__ T bad_template[N];
 static __device__ int bad_counter;
 static __device__ int bad_result[4];
 
+// The same, but writer.cu resets its copy first. This is only ever a warning.
+static __device__ int bad_reset;
+
 // Each file writes its own copy of these, in some roundabout way.
 static __constant__ int own_wrapped, own_addressed, own_cached, own_in_table, own_in_local_table, own_member,
     own_returned, own_chosen, own_other, own_virtual, own_variadic, own_seventh, own_late;
-static __device__ int own_by_kernel[4], own_by_argument[4], own_through_alias;
+static __device__ int own_by_kernel[4], own_by_argument[4], own_through_alias, own_in_arguments,
+    own_in_struct;
 static __device__ int* alias = &own_through_alias;
 
 // Nothing writes these, or nothing reads the copy that is not written.

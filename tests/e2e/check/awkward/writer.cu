@@ -15,7 +15,9 @@ static void put_each(int value, const T&... each) {
   (put(each, value), ...);
 }
 
-static __global__ void writer_kernel(int* out) { *out = writer_only + bad_plain; }
+static __global__ void writer_kernel(int* out) {
+  *out = writer_only + bad_plain + own_in_arguments++ + own_in_struct++;
+}
 
 int main(int count, char**) {
   int* out = nullptr;
@@ -38,6 +40,7 @@ int main(int count, char**) {
   cudaGraphAddMemcpyNodeToSymbol(&node, graph, nullptr, 0, bad_graph, &count, sizeof count, 0,
                                  cudaMemcpyDefault);
   set_static(count);
+  put(bad_reset, 0);
 
   put_each(count, own_wrapped, own_addressed, own_cached, own_in_table, own_in_local_table, own_member,
            own_returned, own_chosen, own_other, own_virtual, own_variadic, own_seventh, own_late,
@@ -52,6 +55,7 @@ int main(int count, char**) {
   cudaGetSymbolSize(&size, table);
   cudaMemcpyFromSymbol(seen, table, size);
   cudaMemcpyFromSymbol(seen, bad_counter, sizeof(int));
+  cudaMemcpyFromSymbol(seen, bad_reset, sizeof(int));
   cudaMemcpyFromSymbolAsync(seen, bad_result, sizeof seen);
   return seen[count] + const_table[count];
 }
