@@ -17,7 +17,7 @@ endif()
 set(CUCONST_BUILD_LIBRARY AUTO CACHE STRING "Build the library and the repair: ON, OFF or AUTO")
 set(CUCONST_BUILD_TOOL ${tool_default} CACHE STRING "Build the cuconst command: ON, OFF or AUTO")
 
-find_package(CUDAToolkit 12.0 QUIET)
+include(cmake/CuconstToolkit.cmake)
 if(NOT CUDAToolkit_FOUND)
   set(library_lacks "the CUDA toolkit, 12.0 or later (put nvcc on PATH or set CUDAToolkit_ROOT)")
 endif()

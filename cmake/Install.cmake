@@ -22,7 +22,7 @@ endif()
 
 write_basic_package_version_file(cuconst-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/cuconst-config.cmake cmake/CuconstCheck.cmake cmake/CuconstRepair.cmake
-  "${PROJECT_BINARY_DIR}/cuconst-config-version.cmake" DESTINATION "${package_dir}")
+  cmake/CuconstToolkit.cmake "${PROJECT_BINARY_DIR}/cuconst-config-version.cmake" DESTINATION "${package_dir}")
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

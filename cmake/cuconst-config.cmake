@@ -3,7 +3,7 @@
 
 set(cuconst_library_FOUND OFF)
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/cuconst-targets.cmake")
-  find_package(CUDAToolkit 12.0 QUIET)
+  include("${CMAKE_CURRENT_LIST_DIR}/CuconstToolkit.cmake")
   if(CUDAToolkit_FOUND)
     include("${CMAKE_CURRENT_LIST_DIR}/cuconst-targets.cmake")
     set(cuconst_library_FOUND ON)
