@@ -8,7 +8,7 @@ mkdir "a project"
 cat >"a project/CMakeLists.txt" <<'CODE'
 cmake_minimum_required(VERSION 3.25)
 project(user CXX)
-include("$CUCONST_SOURCE/cmake/CuconstToolkit.cmake")
+include("$ENV{CUCONST_SOURCE}/cmake/CuconstToolkit.cmake")
 include("$ENV{CUCONST_SOURCE}/cmake/CuconstCheck.cmake")
 if(NOT WITHOUT_TOOL)
   add_executable(cuconst::tool IMPORTED)
