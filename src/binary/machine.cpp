@@ -99,6 +99,7 @@ void machine::write(const operand& to, value content, std::uint64_t at) {
     lose_if_watched(content);
   } else if (to.base != rsp || content.is(form::stack)) {
     registers_[to.base] = content;
+    if (content.is(form::stack)) held_stack_.set(to.base);
   } else {
     registers_[rsp].number -= unknown_frame_size;
   }
@@ -218,6 +219,9 @@ void machine::enter(std::uint64_t at) {
 void machine::forget_values() {
   registers_ = {};
   slots_ = {};
+  for (const reg name : preserved_registers) {
+    if (held_stack_.test(name)) registers_[name] = {form::maybe_stack};
+  }
 }
 
 void machine::forget_scratch_registers() {
@@ -257,6 +261,7 @@ bool machine::exposes_device_address() const {
     if (exposed_.size() == most_slots || exposed_.count(address) != 0) return true;
     for (const reg name : argument_registers) {
       const value& argument = registers_[name];
+      if (argument.is(form::maybe_stack)) return true;
       if (argument.is(form::stack) && argument.number + largest_watched_struct <= address) return true;
     }
   }

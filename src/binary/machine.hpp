@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <map>
 #include <set>
 
@@ -16,10 +17,11 @@ struct value {
   enum class form : std::uint8_t {
     unknown,
     number,
-    stack,   // an address in the stack, from an arbitrary zero
-    handle,  // a module's, from __cudaRegisterFatBinary
-    shadow,  // the address of the shadow being watched
-    device,  // that variable's address on the device, from cudaGetSymbolAddress
+    stack,        // an address in the stack, from an arbitrary zero
+    maybe_stack,  // was one when last seen, before a jump
+    handle,       // a module's, from __cudaRegisterFatBinary
+    shadow,       // the address of the shadow being watched
+    device,       // that variable's address on the device, from cudaGetSymbolAddress
   };
 
   form kind = form::unknown;
@@ -94,6 +96,7 @@ class machine {
   std::array<value, no_reg + 1> registers_{};
   std::array<std::map<std::uint64_t, value>, 2> slots_;  // on the stack, and at fixed addresses
   std::uint64_t frame_end_ = ~std::uint64_t{0};          // the running function's locals lie below
+  std::bitset<no_reg + 1> held_stack_;                   // the registers that have had a stack address
   std::set<std::uint64_t> exposed_;                      // the stack addresses that have been stored
 };
 

@@ -123,7 +123,7 @@ class use_finder {
       if (now->what == operation::call) state.forget_scratch_registers();
       if (now->what == operation::jump || now->what == operation::return_) {
         state.forget_values();
-        state[rbp] = frame;
+        if (frame.is(value::form::stack)) state[rbp] = frame;
         state[rsp] = stack;
       }
     }

@@ -65,6 +65,21 @@ TEST(AddressFlow, RemembersOnlyAFewOfEndlesslyManyStores) {
   EXPECT_TRUE(log.lost);
 }
 
+TEST(AddressFlow, APointerToALocalFromBeforeAJumpMayReachTheDeviceAddress) {
+  const image nothing;
+  watch_log log;
+  machine state(nothing);
+  const value stack = state[rsp];
+  state.step(*decode(bytes("\x48\x8D\x5C\x24\x08", 5), 0));  // lea rbx, [rsp+8]
+  state.forget_values();
+  state[rsp] = stack;
+  state.start_watching(*decode(bytes("\x48\x8D\x05\0\0\1\0", 7), 0), log);
+  state.store({value::form::stack, stack.number + 16}, {value::form::device}, 7);
+  EXPECT_FALSE(state.exposes_device_address());
+  state.step(*decode(bytes(kept_to_first), 0));
+  EXPECT_TRUE(state.exposes_device_address());
+}
+
 TEST(AddressFlow, WhateverIsNotUnderstoodIsAnEscape) {
   EXPECT_EQ(outcome_of(""), "?");  // returned
   EXPECT_EQ(outcome_of(to_first + "\xE8...U"), "?");
