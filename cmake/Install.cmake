@@ -12,7 +12,10 @@ if(CUCONST_WITH_LIBRARY)
   # Relative paths, so that the installed tree can be moved.
   file(RELATIVE_PATH pc_to_include "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
   list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
-  string(REPLACE " " "\\ " cuda_include "${cuda_include}")
+  # For host compilers; nvcc finds its own. pkg-config cannot pass on a space there.
+  if(NOT cuda_include MATCHES " ")
+    set(pc_cuda_flags " -isystem ${cuda_include}")
+  endif()
   configure_file(cmake/cuconst.pc.in cuconst.pc @ONLY)
   install(FILES "${PROJECT_BINARY_DIR}/cuconst.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endif()

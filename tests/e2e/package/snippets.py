@@ -43,7 +43,7 @@ def check_output(case: Path, text: str, has_gpu: bool) -> None:
     subprocess.run(["env", "NVCCFLAGS=-g", "sh", case / "build.sh", "build"], check=True)
     printed = subprocess.run(["bash", "-c", command[2:] + " 2>&1"], capture_output=True, text=True).stdout
     for line in lines:
-        if line not in printed:
+        if line not in printed.replace(f"{case}/", ""):
             sys.exit(f"'{command}' did not print: {line}\n{printed}")
 
 
