@@ -83,7 +83,17 @@ void context::order_after(CUstream earlier, CUstream later) {
   cuda.check(cuda.wait_for_event(later, event, 0), "order two streams");
 }
 
+void context::order_after_everything(CUstream later) {
+  const relaxed_capture allowed(cuda);
+  if (cuda.record_context == nullptr) return cuda.check(cuda.wait_for_context(), "wait for the device");
+  CUevent event = events.peek();
+  cuda.check(cuda.record_context(handle, event), "record an event");
+  cuda.check(cuda.wait_for_event(later, event, 0), "order two streams");
+}
+
 void context::order_after_writes(replicas& state, live_stream stream) {
+  // That stream may have been destroyed, with its work still queued.
+  if (state.unfenced && *state.unfenced != stream.id) order_after_everything(stream.handle);
   if (state.on_legacy && stream.handle != CU_STREAM_LEGACY) order_after(CU_STREAM_LEGACY, stream.handle);
   state.writes.order_after(cuda, stream);
 }

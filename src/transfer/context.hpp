@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -84,7 +85,9 @@ struct replicas {
 
   range_set written;
   fence_set writes;
-  bool on_legacy = false;  // the legacy stream may have a write that `writes` does not know
+  // Two streams may have writes that `writes` does not know: the legacy one, and the one with this number.
+  bool on_legacy = false;
+  std::optional<unsigned long long> unfenced;
   hold_state hold;
 
   std::size_t copy_count() const { return sites.size() - (baseline != 0 ? 1 : 0); }
@@ -128,6 +131,7 @@ class context {
 
  private:
   replicas& start(const registry::variable& variable);
+  void order_after_everything(CUstream later);
 
   unsigned long long pinned_id_ = 0;
   per_variable<replicas> states_;

@@ -30,6 +30,7 @@ struct copy_attributes {
   X(context_id, cuCtxGetId, 12000, CUcontext, unsigned long long*)                                         \
   X(push_context, cuCtxPushCurrent, 4000, CUcontext)                                                       \
   X(pop_context, cuCtxPopCurrent, 4000, CUcontext*)                                                        \
+  X(wait_for_context, cuCtxSynchronize, 2000, void)                                                        \
   X(create_stream, cuStreamCreate, 2000, CUstream*, unsigned)                                              \
   X(destroy_stream, cuStreamDestroy, 4000, CUstream)                                                       \
   X(stream_context, cuStreamGetCtx, 9020, CUstream, CUcontext*)                                            \
@@ -64,6 +65,7 @@ struct copy_attributes {
 
 // These are null where the driver is too old.
 #define CUCONST_OPTIONAL_DRIVER_FUNCTIONS(X)                                                         \
+  X(record_context, cuCtxRecordEvent, 12050, CUcontext, CUevent)                                     \
   X(copy_batch_12, cuMemcpyBatchAsync, 12080, CUdeviceptr*, CUdeviceptr*, std::size_t*, std::size_t, \
     copy_attributes*, std::size_t*, std::size_t, std::size_t*, CUstream)                             \
   X(copy_batch_13, cuMemcpyBatchAsync, 13000, CUdeviceptr*, CUdeviceptr*, std::size_t*, std::size_t, \

@@ -97,6 +97,7 @@ void fill(context& home, const variable& owner, replicas& copies, CUdeviceptr ta
     }
   }
   cuda.check(cuda.finish(stream), "fill a new copy");
+  if (!copies.sites.empty()) copies.unfenced.reset();
 }
 
 void make_baseline(context& home, const variable& owner, replicas& copies) {

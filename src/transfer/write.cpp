@@ -135,19 +135,25 @@ const std::byte* writer::payload(context& home) {
   return packed;
 }
 
-// A later hold or a late module must wait for this write. An event on the legacy stream is costly, but that
-// stream cannot be destroyed, so there it is recorded only if someone comes to need it.
+// A later hold or a late module must wait for this write, which takes an event. Beside a write to one copy,
+// or on the legacy stream, an event costs too much. There the write is only noted, until the variable's first
+// hold.
 void writer::fence(context& home) {
+  const live_stream& stream = stream_.stream;
   for (variable* each : state_.touched) {
     replicas& copies = home.of(*each);
     if (request_.hold) {
       copies.writes.clear(home.events);
       copies.on_legacy = false;
+      copies.unfenced.reset();
     }
-    if (stream_.stream.handle == CU_STREAM_LEGACY && !waits() && copies.hold.released == nullptr) {
+    const bool may_put_off = !waits() && copies.hold.released == nullptr;
+    if (may_put_off && stream.handle == CU_STREAM_LEGACY) {
       copies.on_legacy = true;
+    } else if (may_put_off && copies.sites.size() == 1 && copies.unfenced.value_or(stream.id) == stream.id) {
+      copies.unfenced = stream.id;
     } else {
-      copies.writes.record(home.events, stream_.stream, waits());
+      copies.writes.record(home.events, stream, waits());
     }
   }
 }

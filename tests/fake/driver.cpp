@@ -83,6 +83,16 @@ struct api {
   }
   static CUresult pop_context(CUcontext*) { return now().stacks[std::this_thread::get_id()].pop_back(), ok; }
 
+  static CUresult wait_for_context() { return finish_all(), unsafe_call("a wait"); }
+  static CUresult record_context(CUcontext context, CUevent event) {
+    CUstream joined = new_stream();
+    for (CUstream_st& each : now().streams) {
+      if (each.capture != nullptr) return violation("a context is recorded during a capture");
+      if (each.context == context && &each != joined) enqueue(joined, {nullptr, each.tail()});
+    }
+    return event->recorded = joined->tail(), ok;
+  }
+
   static CUresult create_stream(CUstream* stream, unsigned) {
     return ++now().resources, answer(stream, new_stream());
   }
@@ -251,14 +261,19 @@ bool can_fail(std::string_view name) {
   return true;
 }
 
-template <auto function, class Name, class... Arguments>
-CUresult counted(Arguments... arguments) {
-  const auto held = lock();
-  ++now().calls[Name::text()];
-  if (now().until_failure > 0 && can_fail(Name::text()) && --now().until_failure == 0)
-    return CUDA_ERROR_UNKNOWN;
-  return function(arguments...);
-}
+template <class Name, auto function>
+struct counted;
+
+template <class Name, class... Arguments, CUresult (*function)(Arguments...)>
+struct counted<Name, function> {
+  static CUresult call(Arguments... arguments) {
+    const auto held = lock();
+    ++now().calls[Name::text()];
+    if (now().until_failure > 0 && can_fail(Name::text()) && --now().until_failure == 0)
+      return CUDA_ERROR_UNKNOWN;
+    return function(arguments...);
+  }
+};
 
 }  // namespace
 }  // namespace fake
@@ -273,13 +288,13 @@ extern "C" CUresult cuDriverGetVersion(int* version) {
 
 extern "C" CUresult cuGetProcAddress_v2(const char* wanted, void** function, int wanted_version, cuuint64_t,
                                         CUdriverProcAddressQueryResult*) {
-#define FAKE_OFFER(member, name, version, ...)                                                             \
-  struct name_of_##member {                                                                                \
-    static const char* text() { return #name; }                                                            \
-  };                                                                                                       \
-  if (std::string_view(wanted) == #name && wanted_version == (version)) {                                  \
-    *function = reinterpret_cast<void*>(&fake::counted<fake::api::member, name_of_##member, __VA_ARGS__>); \
-    return CUDA_SUCCESS;                                                                                   \
+#define FAKE_OFFER(member, name, version, ...)                                                      \
+  struct name_of_##member {                                                                         \
+    static const char* text() { return #name; }                                                     \
+  };                                                                                                \
+  if (std::string_view(wanted) == #name && wanted_version == (version)) {                           \
+    *function = reinterpret_cast<void*>(&fake::counted<name_of_##member, fake::api::member>::call); \
+    return CUDA_SUCCESS;                                                                            \
   }
   CUCONST_DRIVER_FUNCTIONS(FAKE_OFFER)
   CUCONST_OPTIONAL_DRIVER_FUNCTIONS(FAKE_OFFER)

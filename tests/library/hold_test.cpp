@@ -7,10 +7,10 @@
 TEST_F(Library, AHoldOrdersEarlierAndLaterWritesOfOtherStreams) {
   for (const bool with_hold : {false, true}) {
     int wrong = 0;
-    for (unsigned seed = 0; seed < 30; ++seed) {
-      boot({});
-      const auto copies = in_files<int>(2);
-      const int* copy = on_device(*copies[1]);
+    for (unsigned seed = 0; seed < 120; ++seed) {
+      boot({1, seed % 5 == 0 ? 12000 : 13000});
+      const auto copies = in_files<int>(seed % 3 == 0 ? 1 : 2);
+      const int* copy = on_device(*copies.back());
       cudaStream_t rival = seed % 2 == 0 ? other : cudaStreamLegacy;
       cuconst::set(*copies[0], 1, rival);
       std::optional<cuconst::hold_guard> held;
