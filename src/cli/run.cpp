@@ -13,6 +13,7 @@
 #include "check/print.hpp"
 #include "check/wording.hpp"
 #include "cli/command.hpp"
+#include "cli/installation.hpp"
 #include "cli/output.hpp"
 #include "cli/run_child.hpp"
 #include "observe/verdict.hpp"
@@ -62,8 +63,7 @@ std::string observer_path() {
         "the "
         "CUDA toolkit and of CUPTI are installed");
   }
-  const fs::path tool = fs::read_symlink("/proc/self/exe");
-  std::string path = (tool.parent_path() / CUCONST_BIN_TO_LIB / "cuconst" / observer_name).lexically_normal();
+  std::string path = library_folder() / "cuconst" / observer_name;
   // The driver says nothing if it cannot load it.
   if (dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr) {
     throw std::runtime_error(std::string("cannot load the observer: ") + dlerror());

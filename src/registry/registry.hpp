@@ -26,6 +26,9 @@ struct image {
   std::map<std::uint64_t, copy*> copies;
   bool started = false;    // its -rdc module is registered
   std::thread::id closer;  // the thread that is unloading it, if any
+
+  // For pin_image. Empty while the image is being closed, when opening it could run its constructors again.
+  std::string path_to_pin() const { return closer == std::thread::id() ? span.path : ""; }
 };
 
 // Who registered a copy. The repair's variables are apart from the macros', even where they have one shadow.

@@ -29,9 +29,7 @@ std::map<std::uint64_t, bytes> initial_bytes(table& known, const transfer::conte
   std::map<std::uint64_t, std::string> images;
   {
     const std::lock_guard lock(known.state.mutex);
-    for (const auto& [id, copy] : request.variable->copies) {
-      images[id] = copy.home->closer == std::thread::id() ? copy.home->span.path : "";
-    }
+    for (const auto& [id, copy] : request.variable->copies) images[id] = copy.home->path_to_pin();
   }
   std::map<std::uint64_t, bytes> values;
   for (const auto& [id, path] : images) {

@@ -75,7 +75,6 @@ struct replicas {
   std::uint64_t generation = 0;
   std::uint64_t revision = 0;  // of the variable, when the sites were found
   bool unsettled = false;      // some copy must be asked for again at each use
-  bool no_code = false;        // there are copies, but none has code for this card
   std::map<std::uint64_t, site> by_copy;
   std::vector<site> sites;  // what a write goes to: each address once, the baseline first
 
@@ -91,6 +90,9 @@ struct replicas {
   hold_state hold;
 
   std::size_t copy_count() const { return sites.size() - (baseline != 0 ? 1 : 0); }
+
+  // There are copies, but none has code for this card.
+  bool has_no_code() const { return copy_count() == 0 && !by_copy.empty() && !unsettled; }
 };
 
 class context {

@@ -1,7 +1,5 @@
 #include "transfer/contexts.hpp"
 
-#include <algorithm>
-
 #include "registry/failure.hpp"
 
 namespace cuconst::transfer {

@@ -22,13 +22,6 @@ source_kind other_end(engine& state, const void* pointer, cudaMemcpyKind kind, c
   return found;
 }
 
-void check_range(engine& state, const char* verb, const detail::extent& part, std::size_t offset,
-                 std::size_t count) {
-  check_alone();
-  const std::lock_guard lock(state.mutex);
-  registry::registry::check_range(verb, part, offset, count);
-}
-
 }  // namespace
 
 void copy_to(engine& state, const detail::extent& target, const void* source, std::size_t count,
@@ -38,7 +31,7 @@ void copy_to(engine& state, const detail::extent& target, const void* source, st
   request.like_cuda = true;
   request.remember = from == caller::library;
   if (request.remember || kind != cudaMemcpyHostToDevice) {
-    check_range(state, "write", target, offset, count);
+    check_access(state, "write", target, offset, count);
     try {
       request.kind = other_end(state, source, kind, cudaMemcpyHostToDevice);
     } catch (const failure& cause) {
@@ -51,7 +44,7 @@ void copy_to(engine& state, const detail::extent& target, const void* source, st
 
 void copy_from(engine& state, void* destination, const detail::extent& source, std::size_t count,
                std::size_t offset, cudaMemcpyKind kind, detail::route path) {
-  check_range(state, "read", source, offset, count);
+  check_access(state, "read", source, offset, count);
   registry::variable& variable = registry::variable_at(source.start);
   try {
     const bool to_device = other_end(state, destination, kind, cudaMemcpyDeviceToHost) == source_kind::device;

@@ -24,6 +24,13 @@ void check_alone() {
   if (const char* complaint = registry::rivalry()) registry::refuse(complaint, cudaErrorIllegalState);
 }
 
+void check_access(engine& state, const char* verb, const detail::extent& part, std::size_t offset,
+                  std::size_t size) {
+  check_alone();
+  const std::lock_guard lock(state.mutex);
+  registry::registry::check_range(verb, part, offset, size);
+}
+
 void blame(engine& state, const char* verb, const registry::variable& variable,
            const registry::failure& cause, const std::string& more) {
   const std::lock_guard lock(state.mutex);

@@ -57,6 +57,10 @@ class unlocked {
 // Throws cuconst::error if the process has a second registry.
 void check_alone();
 
+// The same, and also if the bytes are not all in `part`. The mutex must not be held.
+void check_access(engine& state, const char* verb, const detail::extent& part, std::size_t offset,
+                  std::size_t size);
+
 // Throws the cuconst::error for a failure to `verb` the variable. The mutex must not be held.
 [[noreturn]] void blame(engine& state, const char* verb, const registry::variable& variable,
                         const registry::failure& cause, const std::string& more = {});

@@ -73,11 +73,7 @@ std::string unit_at(const registry::variable& variable, const replicas& copies, 
 
 void read(engine& state, const detail::extent& source, std::size_t offset, void* data, std::size_t size,
           detail::route path) {
-  check_alone();
-  {
-    const std::lock_guard lock(state.mutex);
-    registry::registry::check_range("read", source, offset, size);
-  }
+  check_access(state, "read", source, offset, size);
   if (size == 0) return;
   registry::variable& variable = registry::variable_at(source.start);
   try {

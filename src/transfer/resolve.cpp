@@ -32,10 +32,9 @@ std::vector<question> open_questions(const variable& owner, const replicas& copi
       put_off = true;
       continue;
     }
-    // Opening an image that is being closed could run its constructors again.
     const bool closing = copy.home->closer != std::thread::id();
     if (closing && copy.home->closer != std::this_thread::get_id()) continue;
-    questions.push_back({id, copy.shadow, copy.locate, closing ? "" : copy.home->span.path});
+    questions.push_back({id, copy.shadow, copy.locate, copy.home->path_to_pin()});
   }
   return questions;
 }
@@ -136,7 +135,6 @@ void admit(context& home, const variable& owner, replicas& copies, const std::ve
     }
     copies.by_copy.emplace(asked.copy, asked.answer);
   }
-  copies.no_code = copies.copy_count() == 0 && !copies.by_copy.empty() && !copies.unsettled;
 }
 
 }  // namespace
@@ -173,7 +171,7 @@ replicas& resolved(engine& state, engine_lock& lock, context& home, variable& va
 }
 
 void require_code(const context& home, const replicas& copies) {
-  if (!copies.no_code) return;
+  if (!copies.has_no_code()) return;
   int major = 0;
   int minor = 0;
   for (const auto& [value, attribute] : {std::pair{&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},

@@ -58,7 +58,7 @@ void writer::pin_images() {
     const std::lock_guard lock(state_.mutex);
     for (const detail::piece& part : *this) {
       for (const auto& [id, copy] : target_of(part).copies) {
-        if (copy.active && copy.home->closer == std::thread::id()) paths.insert(copy.home->span.path);
+        if (copy.active) paths.insert(copy.home->path_to_pin());
       }
     }
   }
