@@ -20,6 +20,9 @@ COVERED = ["include/", "src/lib/", "src/names/", "src/tool/"]
 
 COMMON = ["include/", "src/lib/failure."]
 
+TOOL_COMMON = ["src/names/", "src/tool/util/"]
+ELF_READERS = ("src/tool/elf/", "src/tool/device/cubin.cpp", "src/tool/inputs/input.", "src/tool/inputs/search_path.")
+
 # Each layer, and the other layers that it may include. Those must be listed before it, so there can be no cycle.
 # A file belongs to the longest of these paths with which its own starts.
 LAYERS: dict[str, list[str]] = {
@@ -33,17 +36,21 @@ LAYERS: dict[str, list[str]] = {
     "src/lib/engine/": [*COMMON, "src/lib/os/", "src/lib/gpu/", "src/lib/registry/", "src/lib/send/"],
     "src/lib/api/": [*COMMON, "src/lib/engine/"],
     "src/lib/repair/": [*COMMON, "src/names/", "src/lib/send/", "src/lib/engine/", "src/lib/api/"],
-    "src/tool/text.": [],
-    "src/tool/formats/": ["src/tool/text."],
-    "src/tool/device/": ["src/names/", "src/tool/text.", "src/tool/formats/"],
-    "src/tool/observer/": ["src/names/", "src/tool/text.", "src/tool/formats/", "src/tool/device/"],
-    "src/tool/host/": ["include/", "src/tool/text.", "src/tool/formats/", "src/tool/device/"],
-    "src/tool/host/x86_64/": ["include/", "src/tool/text.", "src/tool/formats/", "src/tool/host/"],
-    "src/tool/facts/": ["include/", "src/names/", "src/tool/text.", "src/tool/formats/", "src/tool/device/", "src/tool/host/"],
-    "src/tool/rules/": ["src/names/", "src/tool/text.", "src/tool/facts/"],
-    "src/tool/report/": ["src/tool/text.", "src/tool/facts/", "src/tool/rules/"],
-    "src/tool/fix/": ["src/names/", "src/tool/text.", "src/tool/facts/", "src/tool/rules/", "src/tool/report/"],
-    "src/tool/cli/": ["src/names/", "src/tool/text.", "src/tool/facts/", "src/tool/rules/", "src/tool/report/", "src/tool/fix/"],
+    "src/tool/util/": ["src/names/"],
+    "src/tool/elf/": ["src/tool/util/"],
+    "src/tool/device/": [*TOOL_COMMON, "src/tool/elf/"],
+    "src/tool/run/journal.": ["src/tool/util/"],
+    "src/tool/observer/": [*TOOL_COMMON, "src/tool/device/", "src/tool/run/journal."],
+    "src/tool/inputs/": [*TOOL_COMMON, "src/tool/elf/", "src/tool/device/"],
+    "src/tool/host/": ["include/", *TOOL_COMMON, "src/tool/elf/", "src/tool/device/"],
+    "src/tool/host/x86_64/": ["include/", *TOOL_COMMON, "src/tool/elf/", "src/tool/host/"],
+    "src/tool/facts/": ["include/", *TOOL_COMMON, "src/tool/device/", "src/tool/inputs/", "src/tool/host/"],
+    "src/tool/run/": ["include/", *TOOL_COMMON, "src/tool/device/", "src/tool/run/journal.", "src/tool/inputs/", "src/tool/host/", "src/tool/facts/"],
+    "src/tool/rules/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/run/"],
+    "src/tool/report/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/"],
+    "src/tool/source/": ["src/tool/util/"],
+    "src/tool/fix/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/", "src/tool/report/", "src/tool/source/"],
+    "src/tool/cli/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/", "src/tool/report/", "src/tool/fix/"],
 }
 
 
@@ -90,14 +97,14 @@ SEAMS = [
     Seam(
         what="ELF or DWARF",
         within="src/tool/",
-        allowed=("src/tool/formats/",),
+        allowed=ELF_READERS,
         pattern=r"\b(G?Elf|Dwarf|elf_|dwarf_|SH[TFN]_|ST[TB]_|R_X86_64|DW_)\w*|(\.|->)elf\b|elf\w*\.h|dwarf\.h|elfutils/",
         example="Elf64_Shdr header;",
     ),
     Seam(
         what="the name of an ELF section",
         within="src/tool/",
-        allowed=("src/tool/formats/",),
+        allowed=ELF_READERS,
         pattern=r'"(\.(text|got|nv|rodata|data|bss|eh_frame|init_array|debug|rel)|__nv_(relfatbin|managed))',
         example='bool is_table = name == ".got";',
     ),

@@ -1,6 +1,6 @@
 // Feeds the cubin reader and the ELF layer under it.
 #include "fuzz/fuzz.hpp"
-#include "tool/formats/cubin.hpp"
+#include "tool/device/cubin.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cuconst::tool;

@@ -1,9 +1,9 @@
 // Feeds all the host-side readers: archives, linker scripts, ELF files and their relocations, the dynamic
 // section, unwind tables, x86 code and DWARF.
 #include "fuzz/fuzz.hpp"
-#include "tool/formats/archive.hpp"
-#include "tool/formats/linker_script.hpp"
 #include "tool/host/host_code.hpp"
+#include "tool/inputs/input.hpp"
+#include "tool/inputs/search_path.hpp"
 
 namespace {
 
@@ -41,8 +41,7 @@ void read_host_file(bytes content) {
   file.inline_functions();
   if (file.contents().empty()) return;
   const std::vector<const input_file*> objects{&file};
-  host_code host(file.is_linked() ? std::make_unique<loaded_code>(file)
-                                  : std::make_unique<loaded_code>(objects));
+  host_code host(file.is_linked() ? load(file) : load(objects));
   ask_everything(host);
 }
 

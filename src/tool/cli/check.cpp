@@ -5,7 +5,6 @@
 
 #include "tool/cli/command.hpp"
 #include "tool/cli/output.hpp"
-#include "tool/cli/progress.hpp"
 #include "tool/rules/rules.hpp"
 
 namespace cuconst::tool::cli {
@@ -25,7 +24,7 @@ int run_check(const check_options& options) {
     }
   }
   const program_facts facts = gather_with_progress(options.files, extent::suspects);
-  const report found = judge(facts, ignore_list(options.report.ignore));
+  const report found = judge(facts, name_patterns(options.report.ignore));
   options.report.print(found, stdout);
   const std::size_t failures = options.werror ? found.findings.size() : found.count(severity::error);
   if (failures != 0) return status_errors;

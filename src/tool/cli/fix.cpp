@@ -13,12 +13,11 @@
 #include "tool/cli/command.hpp"
 #include "tool/cli/installation.hpp"
 #include "tool/cli/output.hpp"
-#include "tool/cli/progress.hpp"
 #include "tool/fix/diff.hpp"
 #include "tool/fix/summary.hpp"
 #include "tool/fix/uploads.hpp"
 #include "tool/rules/rules.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::cli {
 namespace {
@@ -52,7 +51,7 @@ void require_variables(const std::vector<std::string>& lists, const program_fact
     const std::vector<std::string> patterns = names::split_list(list);
     if (patterns.empty()) throw std::runtime_error("--share was given no name");
     for (const std::string& pattern : patterns) {
-      const ignore_list one({pattern});
+      const name_patterns one({pattern});
       if (any(facts.variables, [&](const variable& each) { return one.matches(each.name); })) continue;
       throw std::runtime_error("--share: the program has no variable '" + pattern +
                                "'; give the whole name, as 'cuconst list' prints it");
@@ -64,7 +63,7 @@ int run_fix(const fix_options& options) {
   program_facts facts =
       gather_with_progress(options.files, options.share.empty() ? extent::suspects : extent::everything);
   require_variables(options.share, facts);
-  const ignore_list ignored(options.ignore);
+  const name_patterns ignored(options.ignore);
   const auto is_ignored = [&](const variable& each) { return ignored.matches(each.name); };
   facts.variables.erase(std::remove_if(facts.variables.begin(), facts.variables.end(), is_ignored),
                         facts.variables.end());
@@ -76,7 +75,7 @@ int run_fix(const fix_options& options) {
   std::copy_if(written_by_hand.begin(), written_by_hand.end(), std::back_inserter(facts.written_by_hand),
                [&](const std::string& name) { return !ignored.matches(name); });
 
-  fix::choice chosen = fix::choose(facts, found.findings, ignore_list(options.share));
+  fix::choice chosen = fix::choose(facts, found.findings, name_patterns(options.share));
   chosen.notes.insert(chosen.notes.end(), found.notes.begin(), found.notes.end());
   fix::plan planned = fix::make_plan(std::move(chosen), folder, options.files);
 

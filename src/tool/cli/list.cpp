@@ -3,7 +3,6 @@
 
 #include "tool/cli/command.hpp"
 #include "tool/cli/output.hpp"
-#include "tool/cli/progress.hpp"
 #include "tool/report/report.hpp"
 
 namespace cuconst::tool::cli {

@@ -4,7 +4,7 @@
 
 #include "tool/cli/command.hpp"
 #include "tool/cli/installation.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::cli {
 namespace {

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -9,14 +10,13 @@
 #include <memory>
 #include <stdexcept>
 
-#include "tool/cli/cards.hpp"
 #include "tool/cli/command.hpp"
 #include "tool/cli/installation.hpp"
 #include "tool/cli/output.hpp"
 #include "tool/cli/run_child.hpp"
 #include "tool/report/report.hpp"
 #include "tool/rules/rules.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::cli {
 namespace {
@@ -83,6 +83,30 @@ void require_writable(const fs::path& output) {
   }
 }
 
+// Each architecture of this machine's GPUs once, as `sm_90`; none if there is no driver. The observer must
+// not ask, since it runs inside CUDA's calls. The functions are looked up, so that the command needs no CUDA
+// header.
+std::vector<std::string> card_architectures() {
+  constexpr int major_version = 75;  // CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR
+  constexpr int minor_version = 76;
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  if (driver == nullptr) return {};
+  const auto start = reinterpret_cast<int (*)(unsigned)>(dlsym(driver, "cuInit"));
+  const auto device_at = reinterpret_cast<int (*)(int*, int)>(dlsym(driver, "cuDeviceGet"));
+  const auto attribute = reinterpret_cast<int (*)(int*, int, int)>(dlsym(driver, "cuDeviceGetAttribute"));
+  if (start == nullptr || device_at == nullptr || attribute == nullptr || start(0) != 0) return {};
+  std::vector<std::string> found;
+  for (int ordinal = 0, device = 0; device_at(&device, ordinal) == 0; ++ordinal) {
+    int major = 0;
+    int minor = 0;
+    if (attribute(&major, major_version, device) != 0 || attribute(&minor, minor_version, device) != 0)
+      continue;
+    const std::string name = "sm_" + std::to_string(major * 10 + minor);
+    if (std::count(found.begin(), found.end(), name) == 0) found.push_back(name);
+  }
+  return found;
+}
+
 std::string why_nothing_was_watched(const std::string& rival) {
   if (!rival.empty()) {
     return "another profiler or debugger (" + rival + ") is injected through " + injection_variable +
@@ -138,7 +162,7 @@ int run_program(const run_options& options) {
     return end.start_error == ENOENT ? status_not_found : status_cannot_execute;
   }
 
-  report found = judge(gather_run(journal, card_architectures), ignore_list(options.report.ignore));
+  report found = judge(gather_run(journal, card_architectures), name_patterns(options.report.ignore));
   if (journal.totals.processes == 0 && found.unjudged.empty()) {
     found.unjudged.push_back(why_nothing_was_watched(rival));
   }

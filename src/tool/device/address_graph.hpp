@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "tool/device/device_code.hpp"
-#include "tool/formats/ptx.hpp"
+#include "tool/device/ptx.hpp"
 
 namespace cuconst::tool {
 

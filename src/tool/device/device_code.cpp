@@ -1,10 +1,10 @@
 // Picks the entry of a fat binary to read.
 #include "tool/device/device_code.hpp"
 
+#include "tool/device/cubin.hpp"
 #include "tool/device/device_names.hpp"
-#include "tool/formats/cubin.hpp"
-#include "tool/formats/fatbin.hpp"
-#include "tool/formats/ptx.hpp"
+#include "tool/device/fatbin.hpp"
+#include "tool/device/ptx.hpp"
 
 namespace cuconst::tool {
 namespace {

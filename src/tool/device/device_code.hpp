@@ -9,9 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "tool/device/fields_read.hpp"
-#include "tool/formats/bytes.hpp"
-#include "tool/formats/device_variable.hpp"
+#include "tool/device/device_variable.hpp"
+#include "tool/util/bytes.hpp"
 
 namespace cuconst::tool {
 

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "names/names.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

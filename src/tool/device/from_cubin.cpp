@@ -30,8 +30,8 @@
 #include <optional>
 #include <set>
 
+#include "tool/device/cubin.hpp"
 #include "tool/device/device_code.hpp"
-#include "tool/formats/cubin.hpp"
 
 namespace cuconst::tool {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 

@@ -1,7 +1,7 @@
 // How much of its 64 KB of constant memory each module takes. Under -rdc the modules share one bank.
 #pragma once
 
-#include "tool/facts/program_part.hpp"
+#include "tool/facts/binary.hpp"
 
 namespace cuconst::tool {
 

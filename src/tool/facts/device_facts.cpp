@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tool/formats/fatbin.hpp"
+#include "tool/device/fatbin.hpp"
 
 namespace cuconst::tool {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tool/facts/program_part.hpp"
+#include "tool/facts/binary.hpp"
 
 namespace cuconst::tool {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "tool/facts/program_part.hpp"
+#include "tool/facts/binary.hpp"
 
 namespace cuconst::tool {
 
@@ -32,11 +32,6 @@ struct examined_copy {
     return !facts.constant && !facts.read_only && any(device_uses, writes);
   }
 };
-
-template <class T, class Test>
-void erase_if(std::vector<T>& items, Test test) {
-  items.erase(std::remove_if(items.begin(), items.end(), test), items.end());
-}
 
 // kernel_doubts.cpp: drops or marks the uses by kernels that prove nothing.
 void doubt_kernel_uses(std::vector<examined_copy>& copies);

@@ -2,15 +2,14 @@
 // fills it in, the rules judge it, and `cuconst list` prints it.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "tool/facts/gap.hpp"
 #include "tool/host/host_route.hpp"
+#include "tool/util/gap.hpp"
+#include "tool/util/lists.hpp"
 
 namespace cuconst::tool {
 
@@ -157,16 +156,6 @@ inline bool is_kernel(const party& who) { return !is_host(who); }
 inline bool is_certain(const party& who) { return who.certain; }
 inline bool is_certain_kernel(const party& who) { return who.certain && is_kernel(who); }
 inline bool is_proven(const party& who) { return who.certain && !who.through_pointer; }
-
-template <class T, class Test>
-bool any(const std::vector<T>& items, Test test) {
-  return std::any_of(items.begin(), items.end(), test);
-}
-
-template <class Test>
-void append_if(std::vector<party>& to, const std::vector<party>& parties, Test test) {
-  std::copy_if(parties.begin(), parties.end(), std::back_inserter(to), test);
-}
 
 // Whether it surely keeps its initial value.
 inline bool is_never_written(const copy& each) {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "names/names.hpp"
-#include "tool/formats/cubin.hpp"
-#include "tool/formats/fatbin.hpp"
+#include "tool/device/cubin.hpp"
+#include "tool/device/fatbin.hpp"
 
 namespace cuconst::tool {
 namespace {

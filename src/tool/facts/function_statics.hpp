@@ -5,7 +5,7 @@
 #include <deque>
 #include <map>
 
-#include "tool/facts/program_part.hpp"
+#include "tool/facts/binary.hpp"
 
 namespace cuconst::tool {
 

@@ -1,230 +1,155 @@
-// Opens each file that has CUDA modules, sorts the registered copies by name, and has each name examined.
+// Turns the paths of the command line into programs, gathers the facts of each, and puts those together.
 #include "tool/facts/gather.hpp"
 
-#include <algorithm>
-#include <deque>
-#include <map>
+#include <filesystem>
 #include <set>
 
-#include "names/names.hpp"
-#include "tool/device/device_names.hpp"
-#include "tool/facts/banks.hpp"
-#include "tool/facts/examine.hpp"
-#include "tool/facts/function_statics.hpp"
-#include "tool/facts/program_files.hpp"
-#include "tool/text.hpp"
+#include "tool/device/nvidia_libraries.hpp"
+#include "tool/inputs/packages.hpp"
+#include "tool/inputs/program.hpp"
+#include "tool/inputs/sort_programs.hpp"
+#include "tool/util/files.hpp"
 
 namespace cuconst::tool {
 namespace {
 
-class gatherer {
- public:
-  gatherer(const std::vector<file_location>& named, const collection* nearby, extent wanted,
-           const progress& report_progress)
-      : files_(named, nearby),
-        is_one_file_(named.size() == 1),
-        wanted_(wanted),
-        report_progress_(report_progress) {}
+constexpr const char* holds_no_code = ": holds no Linux executable, library or object to judge";
 
-  program_facts gather() {
-    if (is_one_file_ && files_.files().empty()) throw error(files_.unread()[0]);
-    facts_.unjudged = files_.unread();
-    facts_.gaps = files_.lacking();
-    open_parts();
-    for (program_part& each : parts_) add_copies_and_banks(each);
-    for (const auto& [name, copies] : copies_) add_variable(name, copies);
-    add_function_statics();
-    add_managed_variables();
-    for (program_part& each : parts_) {
-      for (const std::string& trouble : each.host().debug_troubles())
-        facts_.gaps.push_back({&gaps::unreadable_debug, 1, trouble});
+template <class T, class Key>
+void append_new(std::vector<T>& to, const std::vector<T>& items, Key key_of) {
+  std::set<decltype(key_of(items[0]))> known;
+  for (const T& each : to) known.insert(key_of(each));
+  for (const T& each : items) {
+    if (known.count(key_of(each)) == 0) to.push_back(each);
+  }
+}
+
+class multi_program_gatherer {
+ public:
+  multi_program_gatherer(extent wanted, const progress& report_progress)
+      : wanted_(wanted), report_progress_(report_progress) {}
+
+  void add_path(const std::string& path) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(path, ignored)) {
+      add_folder(path);
+    } else if (is_wheel(path)) {
+      wheels_.push_back({path, true});
+    } else {
+      named_.push_back(on_disk(path));
     }
-    add_library_obstacles();
-    if (facts_.module_count == 0 && facts_.unjudged.empty()) note_lack_of_cuda();
-    return std::move(facts_);
+  }
+
+  program_facts gather(const std::vector<std::string>& paths) {
+    if (named_.size() == paths.size()) return gather_program(named_, nullptr, wanted_, report_progress_);
+    add_programs(programs_in_folders(in_folders_, named_), in_folders_);
+    std::set<std::string> seen;
+    for (const found_wheel& each : wheels_) {
+      if (seen.insert(identity_of(each.path)).second) add_wheel(each);
+    }
+    if (!has_code_ && all_.unjudged.empty()) all_.unjudged.push_back(listed(paths) + holds_no_code);
+    if (!has_code_ && all_.unjudged.size() == 1) throw error(all_.unjudged[0]);
+    if (all_.module_count == 0 && all_.unjudged.empty()) all_.notes.push_back(lack_of_cuda_in(paths));
+    if (all_.program_count < 2) {
+      for (variable& each : all_.variables) each.program.clear();
+      for (bank& each : all_.banks) each.program.clear();
+    }
+    std::stable_sort(all_.variables.begin(), all_.variables.end(),
+                     [](const variable& one, const variable& other) { return one.name < other.name; });
+    return std::move(all_);
   }
 
  private:
-  void add_obstacle(const std::string& obstacle, bool named) {
-    std::vector<std::string>& all = named ? facts_.unjudged : library_obstacles_;
-    if (std::find(all.begin(), all.end(), obstacle) == all.end()) all.push_back(obstacle);
-  }
+  struct found_wheel {
+    std::string path;
+    bool named;  // and not found in a folder, where one with no code is just another file
+  };
 
-  // Someone else's library must not make every check of a program fail, if there is anything else to judge.
-  void add_library_obstacles() {
-    for (const std::string& obstacle : library_obstacles_) {
-      if (facts_.module_count == 0) {
-        facts_.unjudged.push_back(obstacle);
-      } else {
-        facts_.gaps.push_back({&gaps::unreadable_library, 1, "a needed library was not judged: " + obstacle});
-      }
+  void add_folder(const std::string& path) {
+    report_progress_("looking through " + path);
+    const folder_content content = read_folder(path);
+    add_unjudged(content.unread);
+    for (const std::string& each : content.wheels) wheels_.push_back({each, false});
+    bool is_empty = content.wheels.empty() && content.unread.empty();
+    for (const std::string& each : content.code) {
+      if (is_nvidia_library(each)) continue;
+      in_folders_.add(on_disk(each));
+      is_empty = false;
     }
+    if (is_empty) add_unjudged({path + holds_no_code});
   }
 
-  // One damaged file does not stop the verdict on the others.
-  template <class Step>
-  void tolerating_damage(bool named, Step step) {
+  void add_wheel(const found_wheel& wheel) {
     try {
-      step();
+      report_progress_("unpacking " + wheel.path);
+      const unpacked_wheel unpacked(wheel.path,
+                                    [](const auto& member) { return !is_nvidia_library(member); });
+      add_unjudged(unpacked.unread());
+      collection members;
+      for (const file_location& each : unpacked.code()) members.add(each);
+      if (wheel.named && members.empty() && unpacked.unread().empty())
+        throw error(wheel.path + holds_no_code);
+      add_programs(programs_in_wheel(members, wheel.path), members);
     } catch (const error& cause) {
-      if (named && is_one_file_) throw;
-      add_obstacle(cause.what(), named);
+      add_unjudged({cause.what()});
     }
   }
 
-  void open_parts() {
-    std::vector<const input_file*> objects;
-    std::vector<std::string> object_paths;
-    std::unordered_set<std::string_view> overriding;
-    const auto matters = [](const input_file* each) {
-      return each->has_modules() || each->has_shared_variables();
-    };
-    for (const program_file& file : files_.files()) {
-      const input_file& input = *file.input;
-      // Unlike a damaged library, one with HIP code is known to have variables that go unjudged.
-      for (const std::string& obstacle : input.obstacles())
-        add_obstacle(obstacle, file.named || input.has_hip_code());
-      if (input.contents().empty()) continue;
-      if (!input.is_linked()) {
-        objects.push_back(&input);
-        object_paths.push_back(input.path());
-      } else if (matters(&input)) {
-        report_progress_("reading " + input.path());
-        tolerating_damage(file.named, [&] {
-          add_part(std::make_unique<loaded_code>(input, overriding), input.path(), file.named);
-          if (!file.at_start) return;
-          for (const std::string_view name : input.inline_functions()) overriding.insert(name);
-        });
+  void add_programs(const sorted_programs& sorted, const collection& libraries) {
+    has_code_ |= !libraries.empty() || !sorted.programs.empty();
+    for (const program& each : sorted.programs) {
+      try {
+        // The tests of a library are often many executables that add no device code to it.
+        const std::vector<std::string> what_counts = program_files(each.files, &libraries).what_counts();
+        if (what_counts.empty() || !gathered_.insert(what_counts).second) continue;
+        add_facts(gather_program(each.files, &libraries, wanted_, report_progress_), each.name);
+      } catch (const error& cause) {
+        add_unjudged({cause.what()});
       }
     }
-    if (any(objects, matters)) {
-      const std::string name = listed(object_paths, 2);
-      report_progress_("reading " + name);
-      tolerating_damage(true, [&] { add_part(std::make_unique<loaded_code>(objects), name, true); });
-    }
+    add_unjudged(sorted.unjudged);
+    add_gaps(sorted.gaps);
   }
 
-  void add_part(std::unique_ptr<loaded_code> code, const std::string& name, bool named) {
-    const program_part& added = parts_.emplace_back(std::move(code), name, report_progress_);
-    ++facts_.file_count;
-    for (const std::string& obstacle : added.obstacles()) add_obstacle(obstacle, named);
-    for (const std::string& shared : added.shared_names()) shared_.insert(shared);
+  // A program's only note would be that it has no device code.
+  void add_facts(program_facts facts, const std::string& program) {
+    for (variable& each : facts.variables) all_.variables.emplace_back(std::move(each)).program = program;
+    for (bank& each : facts.banks) each.program = program;
+    append_new(all_.banks, facts.banks, [](const bank& each) { return std::pair(each.binary, each.source); });
+    append_new(all_.written_by_hand, facts.written_by_hand, [](const std::string& name) { return name; });
+    append_new(all_.managed, facts.managed, [](const std::string& name) { return name; });
+    add_unjudged(facts.unjudged);
+    add_gaps(facts.gaps);
+    all_.program_count += facts.module_count != 0 ? 1 : 0;
+    all_.file_count += facts.file_count;
+    all_.module_count += facts.module_count;
+    all_.variable_count += facts.variable_count;
   }
 
-  void add_copies_and_banks(program_part& from) {
-    for (const registered_module& module : from.modules()) {
-      facts_.module_count +=
-          module.variables.empty() && module.managed.empty() && module.kernels.empty() ? 0 : 1;
-      around_.modules_with_kernels += module.kernels.empty() ? 0 : 1;
-    }
-    for (auto& [name, copy] : from.copies()) copies_[std::move(name)].push_back(copy);
-    tolerating_damage(true, [&] {
-      const std::vector<bank> banks = in_file(from.name(), [&] { return banks_of(from, wanted_); });
-      facts_.banks.insert(facts_.banks.end(), banks.begin(), banks.end());
-    });
+  void add_unjudged(const std::vector<std::string>& lines) {
+    append_new(all_.unjudged, lines, [](const std::string& line) { return line; });
   }
 
-  void add_variable(const std::string& name, const std::vector<registered_copy>& copies) {
-    if (!any(copies, [](const registered_copy& each) { return each.has_storage(); })) return;
-    ++facts_.variable_count;
-    around_.is_named_to_repair = shared_.count("*") != 0 || shared_.count(names::without_spaces(name)) != 0;
-    tolerating_damage(true, [&] {
-      examination result = examine(name, copies, around_, wanted_);
-      if (result.written_by_hand) facts_.written_by_hand.push_back(name);
-      if (!result.facts) return;
-      result.facts->is_named_in_string = is_named_in_string(*result.facts);
-      facts_.variables.push_back(std::move(*result.facts));
-    });
+  void add_gaps(const std::vector<gap>& more) {
+    append_new(all_.gaps, more, [](const gap& each) { return each.note; });
   }
 
-  // Only a name with its namespaces tells, because the macro and the registration have the bare one too.
-  bool is_named_in_string(const variable& of) const {
-    const auto lacks_write = [](const copy& each) {
-      return each.by_macro.group != 0 && !each.by_macro.is_written;
-    };
-    return any(of.copies, lacks_write) && of.name.find("::") != std::string::npos &&
-           any(files_.files(),
-               [&](const program_file& file) { return file.input->has_string_ending_in(of.name); });
-  }
-
-  // These come last, when many of the modules have been unpacked anyway.
-  void add_function_statics() {
-    const function_statics found = find_function_statics(parts_);
-    for (const auto& [name, copies] : found.copies) add_variable(name, copies);
-    if (found.modules_left_out == 0) return;
-    facts_.gaps.push_back({&gaps::function_statics, found.modules_left_out,
-                           "any static variables inside the device functions of " +
-                               counted(found.modules_left_out, "module") +
-                               " were not judged, because that would unpack too much; name a few objects at "
-                               "a time to judge them"});
-  }
-
-  // Host code uses a managed variable through a pointer, which is not followed. But one copy cannot be split.
-  void add_managed_variables() {
-    using placeholders = std::set<std::pair<const program_part*, std::uint64_t>>;
-    std::map<std::string, std::map<std::uint64_t, placeholders>> by_name_and_size;
-    for (const program_part& part : parts_) {
-      for (const registered_module& module : part.modules()) {
-        for (const registered_variable& each : module.managed)
-          by_name_and_size[names::printed(each.name)][each.size].emplace(&part, each.placeholder);
-      }
-    }
-    for (const auto& [name, by_size] : by_name_and_size) {
-      const auto has_several = [](const auto& each) { return each.second.size() > 1; };
-      if (std::none_of(by_size.begin(), by_size.end(), has_several)) continue;
-      facts_.managed.push_back(name);
-      ++facts_.variable_count;
-    }
-  }
-
-  // A placeholder with external linkage can be written by any file, so all of them must be at hand.
-  bool is_reachable_from_elsewhere(const registered_copy& copy) {
-    if (copy.variable->placeholder == 0) return false;
-    const std::string_view name = copy.part->host().exported_name(copy.variable->placeholder);
-    // Under -rdc, nvcc gives even an anonymous namespace's placeholders external linkage.
-    if (name.empty() || is_rdc_static(copy.variable->name)) return false;
-    const bool has_whole_program = copy.part->host().is_linked() && files_.files()[0].at_start &&
-                                   files_.lacking().empty() && files_.unread().empty();
-    if (!has_whole_program) return true;
-    if (dynamic_names_.empty()) {
-      for (const program_file& file : files_.files()) {
-        for (const std::string_view symbol : file.input->dynamic_symbols()) ++dynamic_names_[symbol];
-      }
-    }
-    return dynamic_names_[name] > 1;
-  }
-
-  void note_lack_of_cuda() {
-    std::vector<std::string> named;
-    for (const program_file& file : files_.files()) {
-      if (file.named) named.push_back(file.input->path());
-    }
-    facts_.notes.push_back(lack_of_cuda_in(named));
-  }
-
-  program_files files_;
-  bool is_one_file_;
   extent wanted_;
   const progress& report_progress_;
-  program_facts facts_;
-  std::vector<std::string> library_obstacles_;
-  surroundings around_{[this](const registered_copy& copy) { return is_reachable_from_elsewhere(copy); }};
-  std::deque<program_part> parts_;
-  std::map<std::string, std::vector<registered_copy>> copies_;
-  std::unordered_set<std::string> shared_;
-  std::unordered_map<std::string_view, int> dynamic_names_;
+  std::vector<file_location> named_;
+  collection in_folders_;
+  std::vector<found_wheel> wheels_;
+  bool has_code_ = false;
+  std::set<std::vector<std::string>> gathered_;
+  program_facts all_;
 };
 
 }  // namespace
 
-program_facts gather_program(const std::vector<file_location>& named, const collection* nearby, extent wanted,
-                             const progress& report_progress) {
-  return gatherer(named, nearby, wanted, report_progress).gather();
-}
-
-std::string lack_of_cuda_in(const std::vector<std::string>& names) {
-  return "there is no CUDA device code in " + listed(names) +
-         " that the CUDA runtime registers, so there is nothing to check";
+program_facts gather(const std::vector<std::string>& paths, extent wanted, const progress& report_progress) {
+  multi_program_gatherer gatherer(wanted, report_progress);
+  for (const std::string& path : paths) gatherer.add_path(path);
+  return gatherer.gather(paths);
 }
 
 }  // namespace cuconst::tool

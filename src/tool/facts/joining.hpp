@@ -1,7 +1,7 @@
 // Which copies of one name the library will join. names/identity.hpp has its rule.
 #pragma once
 
-#include "tool/facts/program_part.hpp"
+#include "tool/facts/binary.hpp"
 
 namespace cuconst::tool {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "tool/facts/examined_copy.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

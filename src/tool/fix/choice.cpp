@@ -66,7 +66,7 @@ struct candidate {
 
 class chooser {
  public:
-  chooser(const program_facts& facts, const std::vector<finding>& findings, const ignore_list& named)
+  chooser(const program_facts& facts, const std::vector<finding>& findings, const name_patterns& named)
       : facts_(facts), findings_(findings), named_(named) {}
 
   choice choose() {
@@ -273,7 +273,7 @@ class chooser {
 
   const program_facts& facts_;
   const std::vector<finding>& findings_;
-  const ignore_list& named_;
+  const name_patterns& named_;
   std::vector<candidate> candidates_;
   std::vector<std::pair<request, std::string>> undeclared_;  // each with the cure that `check` gives
   std::set<const finding*> settled_;                         // those that became a request or a refusal
@@ -282,7 +282,7 @@ class chooser {
 
 }  // namespace
 
-choice choose(const program_facts& facts, const std::vector<finding>& findings, const ignore_list& named) {
+choice choose(const program_facts& facts, const std::vector<finding>& findings, const name_patterns& named) {
   return chooser(facts, findings, named).choose();
 }
 

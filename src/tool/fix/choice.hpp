@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tool/rules/finding.hpp"
-#include "tool/rules/ignore.hpp"
+#include "tool/util/name_patterns.hpp"
 
 namespace cuconst::tool::fix {
 
@@ -30,7 +30,7 @@ struct choice {
 };
 
 // `findings` are those of `check` for these facts. `named` matches the variables of --share.
-choice choose(const program_facts& facts, const std::vector<finding>& findings, const ignore_list& named);
+choice choose(const program_facts& facts, const std::vector<finding>& findings, const name_patterns& named);
 
 // A finding that says why the request is not met. Without `by_hand` it says to add the two lines.
 finding refusal_of(const request& wanted, const std::string& reason, const std::string& by_hand = {});

@@ -7,8 +7,8 @@
 
 #include "names/identity.hpp"
 #include "tool/facts/facts.hpp"
-#include "tool/fix/obstacle.hpp"
-#include "tool/text.hpp"
+#include "tool/source/source_file.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tool/fix/outline.hpp"
+#include "tool/source/outline.hpp"
 
 namespace cuconst::tool::fix {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <tuple>
 
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {

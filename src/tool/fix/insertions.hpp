@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "tool/fix/declarations.hpp"
-#include "tool/fix/includers.hpp"
+#include "tool/source/includers.hpp"
 
 namespace cuconst::tool::fix {
 

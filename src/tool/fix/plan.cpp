@@ -6,11 +6,10 @@
 #include <map>
 #include <optional>
 
-#include "tool/fix/obstacle.hpp"
-#include "tool/fix/source_file.hpp"
 #include "tool/fix/uploads.hpp"
 #include "tool/rules/advice.hpp"
-#include "tool/text.hpp"
+#include "tool/source/source_file.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {

@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "tool/fix/declarations.hpp"
-#include "tool/fix/includers.hpp"
-#include "tool/fix/source_file.hpp"
-#include "tool/text.hpp"
+#include "tool/source/includers.hpp"
+#include "tool/source/source_file.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {

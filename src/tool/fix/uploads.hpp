@@ -7,7 +7,7 @@
 #include <string>
 
 #include "tool/facts/facts.hpp"
-#include "tool/fix/tokens.hpp"
+#include "tool/source/tokens.hpp"
 
 namespace cuconst::tool::fix {
 

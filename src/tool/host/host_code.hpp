@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "tool/formats/loader.hpp"
-#include "tool/host/placeholder_uses.hpp"
+#include "tool/elf/load.hpp"
 #include "tool/host/reachability.hpp"
+#include "tool/host/uses.hpp"
 
 namespace cuconst::tool {
 

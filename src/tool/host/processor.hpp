@@ -1,12 +1,12 @@
 // All that the tool asks of host machine code. x86_64/ defines these functions, and nothing else knows an
 // instruction, a register or a calling convention. Another processor would be another such folder, together
-// with its relocations in formats/.
+// with its relocations in elf/.
 #pragma once
 
 #include <map>
 #include <vector>
 
-#include "tool/host/placeholder_uses.hpp"
+#include "tool/host/uses.hpp"
 
 namespace cuconst::tool::processor {
 

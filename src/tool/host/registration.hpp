@@ -11,14 +11,31 @@
 // which placeholder stands for which copy, even in a stripped file.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <unordered_set>
 #include <vector>
 
-#include "tool/formats/image.hpp"
-#include "tool/host/shared_declarations.hpp"
+#include "tool/elf/image.hpp"
 
 namespace cuconst::tool {
+
+// Each expansion of CUCONST or CUCONST_SHARE leaves a constant `cuconst_declaration` in a section of its own.
+// The library gets the same record when the program starts, so the checker knows what the library will know.
+// The fields are those of include/cuconst/detail/abi.h.
+struct shared_declaration {
+  std::uint64_t address = 0;  // of the record
+  std::uint64_t placeholder = 0;
+  std::uint64_t size = 0;
+  std::string type;
+  std::string written;
+  std::string file;
+  std::string unit;
+  std::uint64_t locate = 0;
+  int line = 0;
+  unsigned flags = 0;
+  std::string_view symbol;  // the placeholder's, unless the file is stripped
+};
 
 struct registered_variable {
   std::string_view name;  // on the device

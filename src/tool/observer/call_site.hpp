@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "tool/formats/journal.hpp"
+#include "tool/run/journal.hpp"
 
 namespace cuconst::tool::observer {
 

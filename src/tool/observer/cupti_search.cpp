@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::observer {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "names/names.hpp"
 #include "tool/device/device_names.hpp"
+#include "tool/device/fatbin.hpp"
 #include "tool/device/kernel_uses.hpp"
 #include "tool/device/nvidia_libraries.hpp"
-#include "tool/formats/fatbin.hpp"
 #include "tool/observer/call_site.hpp"
 
 namespace cuconst::tool::observer {

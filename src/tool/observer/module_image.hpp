@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "tool/device/device_code.hpp"
-#include "tool/formats/journal.hpp"
+#include "tool/run/journal.hpp"
 
 namespace cuconst::tool::observer {
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "tool/report/report.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "tool/facts/facts.hpp"
 #include "tool/rules/finding.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "tool/rules/kinship.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

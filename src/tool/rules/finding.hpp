@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "tool/facts/run_facts.hpp"
+#include "tool/run/run_facts.hpp"
 
 namespace cuconst::tool {
 

@@ -2,7 +2,7 @@
 // passed tells which it was.
 #include "tool/rules/advice.hpp"
 #include "tool/rules/rules.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "tool/rules/repeats.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {
@@ -61,7 +61,13 @@ std::vector<finding> apply_rules(const Fact& to, Function rule::*function) {
   return findings;
 }
 
-std::vector<std::string> quoted(const std::vector<std::string>& names, const ignore_list& ignored) {
+void drop_ignored(const name_patterns& ignored, report& from) {
+  const auto is_ignored = [&](const finding& each) { return ignored.matches(each.variable); };
+  from.ignored = count_if(from.findings, is_ignored);
+  erase_if(from.findings, is_ignored);
+}
+
+std::vector<std::string> quoted(const std::vector<std::string>& names, const name_patterns& ignored) {
   std::vector<std::string> result;
   for (const std::string& name : names) {
     if (!ignored.matches(name)) result.push_back("'" + name + "'");
@@ -69,13 +75,13 @@ std::vector<std::string> quoted(const std::vector<std::string>& names, const ign
   return result;
 }
 
-void add_caveat(const caveat& given, const std::vector<std::string>& variables, const ignore_list& ignored,
+void add_caveat(const caveat& given, const std::vector<std::string>& variables, const name_patterns& ignored,
                 report& to) {
   const std::vector<std::string> names = quoted(variables, ignored);
   if (!names.empty()) to.add({given.cause, names.size(), given.before + listed(names, 3) + given.after});
 }
 
-void add_program_summary(const program_facts& facts, const ignore_list& ignored, report& to) {
+void add_program_summary(const program_facts& facts, const name_patterns& ignored, report& to) {
   const std::vector<std::string> by_hand = quoted(facts.written_by_hand, ignored);
   if (!by_hand.empty()) {
     to.notes.push_back("several copies are written one by one for " + counted(by_hand.size(), "variable") +
@@ -144,7 +150,7 @@ void doubt_calls_through_pointers(finding& what) {
       "only a function whose address is taken uses it there, and the kernel may never call that one");
 }
 
-report judge(const program_facts& facts, const ignore_list& ignored) {
+report judge(const program_facts& facts, const name_patterns& ignored) {
   report result;
   const auto add_finding = [&](finding& found, const std::string& program) {
     if (!program.empty()) found.programs = {program};
@@ -165,7 +171,7 @@ report judge(const program_facts& facts, const ignore_list& ignored) {
   fold_repeats(result.findings);
   std::stable_partition(result.findings.begin(), result.findings.end(),
                         [](const finding& each) { return each.severity == severity::error; });
-  ignored.apply(result);
+  drop_ignored(ignored, result);
 
   result.unjudged = facts.unjudged;
   result.notes = facts.notes;
@@ -179,7 +185,7 @@ report judge(const program_facts& facts, const ignore_list& ignored) {
   return result;
 }
 
-report judge(const run_facts& facts, const ignore_list& ignored) {
+report judge(const run_facts& facts, const name_patterns& ignored) {
   report result;
   for (const refused_call& call : facts.refused_calls) {
     for (finding& found : apply_rules(call, &rule::judge_call)) result.findings.push_back(std::move(found));
@@ -196,7 +202,7 @@ report judge(const run_facts& facts, const ignore_list& ignored) {
       }
     }
   }
-  ignored.apply(result);
+  drop_ignored(ignored, result);
   result.unjudged = facts.unjudged;
   add_run_summary(facts.totals, result);
   for (const gap& each : facts.gaps) result.add(each);

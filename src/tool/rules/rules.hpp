@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "tool/rules/finding.hpp"
-#include "tool/rules/ignore.hpp"
+#include "tool/util/name_patterns.hpp"
 
 namespace cuconst::tool {
 
 // These apply every rule that has a function for their kind of facts.
-report judge(const program_facts& facts, const ignore_list& ignored);
-report judge(const run_facts& facts, const ignore_list& ignored);
+report judge(const program_facts& facts, const name_patterns& ignored);
+report judge(const run_facts& facts, const name_patterns& ignored);
 
 // What a report says about variables that a rule could not judge. Their names stand between the two parts.
 struct caveat {

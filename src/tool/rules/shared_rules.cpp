@@ -4,7 +4,7 @@
 
 #include "tool/rules/advice.hpp"
 #include "tool/rules/rules.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

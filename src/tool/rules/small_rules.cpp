@@ -2,7 +2,7 @@
 #include <map>
 
 #include "tool/rules/rules.hpp"
-#include "tool/text.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {

@@ -25,7 +25,7 @@ class Choice : public testing::Test {
     program_facts facts;
     facts.variables = {{"x", copies}};
     facts.written_by_hand = written_by_hand;
-    const choice made = choose(facts, judge(facts, ignore_list()).findings, ignore_list(named));
+    const choice made = choose(facts, judge(facts, name_patterns()).findings, name_patterns(named));
     std::string text;
     for (const request& each : made.requests) text += each.declaration.file + ";";
     for (const finding& each : made.left) text += " " + each.fix;

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "tool/fix/obstacle.hpp"
+#include "tool/source/source_file.hpp"
 
 namespace cuconst::tool::fix {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <fstream>
 
-#include "tool/fix/source_file.hpp"
+#include "tool/source/source_file.hpp"
 #include "tool/test_folder.hpp"
 
 namespace cuconst::tool::fix {

@@ -9,7 +9,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "tool/formats/fatbin.hpp"
+#include "tool/device/fatbin.hpp"
 #include "tool/observer/api_call.hpp"
 #include "tool/test_folder.hpp"
 

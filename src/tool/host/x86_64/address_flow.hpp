@@ -1,4 +1,4 @@
-// Steps 3 and 4 of host/placeholder_uses.hpp. Follows one mention of a placeholder along every path, and into
+// Steps 3 and 4 of host/uses.hpp. Follows one mention of a placeholder along every path, and into
 // the functions that it is passed to, until no register or stack slot holds it any more:
 //
 //   lea  rax, [gravity]        the mention; rax holds the address
@@ -13,7 +13,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "tool/host/placeholder_uses.hpp"
+#include "tool/host/uses.hpp"
 #include "tool/host/x86_64/callees.hpp"
 #include "tool/host/x86_64/machine.hpp"
 #include "tool/host/x86_64/static_objects.hpp"

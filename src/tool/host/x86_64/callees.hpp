@@ -5,9 +5,9 @@
 
 #include <unordered_map>
 
-#include "tool/formats/image.hpp"
+#include "tool/elf/image.hpp"
+#include "tool/host/known_calls.hpp"
 #include "tool/host/registration.hpp"
-#include "tool/host/runtime_calls.hpp"
 
 namespace cuconst::tool::x86_64 {
 

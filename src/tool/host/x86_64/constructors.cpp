@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "tool/host/processor.hpp"
-#include "tool/host/x86_64/code_scan.hpp"
 #include "tool/host/x86_64/machine.hpp"
+#include "tool/host/x86_64/scan.hpp"
 
 namespace cuconst::tool::x86_64 {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "tool/formats/bytes.hpp"
+#include "tool/util/bytes.hpp"
 
 namespace cuconst::tool::x86_64 {
 

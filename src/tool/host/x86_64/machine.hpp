@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "tool/formats/image.hpp"
+#include "tool/elf/image.hpp"
 #include "tool/host/x86_64/instruction.hpp"
 
 namespace cuconst::tool::x86_64 {

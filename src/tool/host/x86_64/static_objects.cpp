@@ -1,7 +1,7 @@
 // The functions are known by their shape and their callers, since a stripped file has no names.
 #include "tool/host/x86_64/static_objects.hpp"
 
-#include "tool/host/x86_64/sweep.hpp"
+#include "tool/host/x86_64/scan.hpp"
 
 namespace cuconst::tool::x86_64 {
 namespace {

@@ -15,7 +15,7 @@
 #include "../fake_cupti.hpp"
 #include "names/names.hpp"
 #include "tool/device/device_names.hpp"
-#include "tool/formats/bytes.hpp"
+#include "tool/util/bytes.hpp"
 #include "trace.hpp"
 
 namespace cuconst::tool::trace {

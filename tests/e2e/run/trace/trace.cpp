@@ -4,8 +4,9 @@
 #include <cstring>
 #include <map>
 
-#include "tool/formats/fatbin.hpp"
+#include "tool/device/fatbin.hpp"
 #include "tool/host/host_code.hpp"
+#include "tool/inputs/input.hpp"
 #include "tool/observer/call_site.hpp"
 
 namespace cuconst::tool::trace {
@@ -82,7 +83,7 @@ std::string module_label(const void* wrapper) {
   const std::string prefix = std::string(base_name(container.file)) + ":";
   if (header.version == fatbin_wrapper::of_device_link) return prefix + "link";
   const input_file file(container.file);
-  host_code host(std::make_unique<loaded_code>(file));
+  host_code host(load(file));
   for (const std::size_t index : host.modules_in(container.address)) {
     const registered_module& module = host.registered().modules[index];
     if (!module.variables.empty() || !module.kernels.empty()) return prefix + host.source_of(module);

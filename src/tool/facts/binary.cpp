@@ -1,0 +1,202 @@
+// The questions about a file that need both its host code and its device code.
+#include "tool/facts/binary.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "names/names.hpp"
+#include "tool/device/fatbin.hpp"
+#include "tool/util/text.hpp"
+
+namespace cuconst::tool {
+namespace {
+
+bool has_only_link_time_code(const registered_module& module) {
+  const std::vector<fatbin_entry> entries = fatbin_entries(module.container);
+  return std::none_of(entries.begin(), entries.end(), [](const fatbin_entry& entry) {
+    return entry.kind == fatbin_entry::ptx || entry.kind == fatbin_entry::cubin;
+  });
+}
+
+}  // namespace
+
+program_part::program_part(std::unique_ptr<loaded_code> code, std::string name, progress report_progress)
+    : host_(std::move(code)),
+      name_(std::move(name)),
+      report_progress_(std::move(report_progress)),
+      device_(host_.registered(),
+              [this] { report_progress_("unpacked " + counted(unpacked_++, "module") + " of " + name_); }),
+      shared_names_(host_.shared_names()) {
+  for (const shared_declaration& each : host_.registered().shared) sharing_.emplace(each.placeholder, &each);
+}
+
+std::vector<std::string> program_part::obstacles() const {
+  std::size_t link_time = 0;
+  std::size_t far = 0;
+  for (const registered_module& module : modules()) {
+    if (!module.variables.empty() && has_only_link_time_code(module)) ++link_time;
+    for (const registered_variable& variable : module.variables) far += variable.far ? 1 : 0;
+  }
+  std::vector<std::string> sentences;
+  if (link_time != 0) {
+    sentences.push_back(name_ + ": the device code of " + counted(link_time, "module") +
+                        " is only link-time optimisation (LTO) code, which cannot be read; "
+                        "build it with PTX too (code=[lto_NN,compute_NN])");
+  }
+  if (far != 0) {
+    sentences.push_back(name_ + ": the large code model (-mcmodel) hides the uses of " +
+                        counted(far, "variable"));
+  }
+  if (const std::size_t count = host_.registered().unexplained) {
+    sentences.push_back(name_ + ": the registration of " + counted(count, "module") +
+                        " cannot be followed, as happens with the large code model (-mcmodel=large)");
+  }
+  return sentences;
+}
+
+std::vector<std::string> program_part::shared_names() const {
+  std::vector<std::string> result;
+  if (!shared_names_) return result;
+  for (const std::string_view name : *shared_names_) result.push_back(names::without_spaces(name));
+  return result;
+}
+
+const std::string& program_part::source_of(std::size_t module) {
+  std::string& source = sources_[module];
+  if (source.empty()) source = host_.source_of(modules()[module]);
+  if (source.empty()) source = device_.module(module).source;
+  if (source.empty()) {
+    const std::string file(short_name(host_.file_of(modules()[module])));
+    source = host_.is_linked() ? "module " + std::to_string(module + 1) + " of " + file : file;
+  }
+  return source;
+}
+
+const shared_declaration* program_part::sharing_of(std::uint64_t placeholder) const {
+  const auto found = sharing_.find(placeholder);
+  return found != sharing_.end() ? found->second : nullptr;
+}
+
+bool program_part::is_announced(std::uint64_t placeholder) const {
+  const auto announces = [](const placeholder_use& use) {
+    return use.kind == placeholder_use::form::announcement;
+  };
+  return any(host_.uses_of(placeholder), announces);
+}
+
+// Without a symbol, the macro's own text has no namespaces. But a .cu file may have seen the same line.
+std::string program_part::name_of_placeholder(const shared_declaration& declared) const {
+  if (!declared.symbol.empty()) return names::printed(declared.symbol.substr(0, declared.symbol.find('.')));
+  for (const registered_module& module : modules()) {
+    for (const registered_variable& variable : module.variables) {
+      const shared_declaration* twin = sharing_of(variable.placeholder);
+      if (twin != nullptr && twin->line == declared.line && twin->written == declared.written &&
+          base_name(twin->file) == base_name(declared.file)) {
+        return names::printed(variable.name);
+      }
+    }
+  }
+  return declared.written;
+}
+
+std::vector<std::pair<std::string, registered_copy>> program_part::copies() {
+  std::vector<std::pair<std::string, registered_copy>> found;
+  // Under -rdc, every file that sees an inline variable registers the same placeholder.
+  std::unordered_set<std::uint64_t> placeholders;
+  for (std::size_t index = 0; index < modules().size(); ++index) {
+    for (const registered_variable& variable : modules()[index].variables) {
+      // Thrust and libcu++ put dozens of empty tag objects into every file.
+      const bool is_tag = variable.read_only && variable.size == 1 && !variable.constant;
+      if (is_tag || !placeholders.insert(variable.placeholder).second) continue;
+      found.push_back({names::printed(variable.name), {this, index, &variable}});
+    }
+  }
+  for (const shared_declaration& declared : host_.registered().shared) {
+    if (declared.locate != 0 || !placeholders.insert(declared.placeholder).second) continue;
+    const registered_variable* variable = keep(declared.written, declared.placeholder, declared.size);
+    found.push_back({name_of_placeholder(declared), {this, registered_copy::no_module, variable}});
+  }
+  return found;
+}
+
+const registered_variable* program_part::keep(const std::string& name, std::uint64_t placeholder,
+                                              std::uint64_t size) {
+  auto& [own_name, variable] = made_up_.emplace_back(name, registered_variable());
+  variable = {own_name, placeholder, size};
+  return &variable;
+}
+
+declaration program_part::declaration_of(const registered_copy& registered) {
+  const std::uint64_t placeholder = registered.variable->placeholder;
+  if (!registered.has_storage() || placeholder == 0) return {};
+  return host_.declaration_of(placeholder, modules()[registered.module]);
+}
+
+bool program_part::add_origin(const registered_copy& registered, copy& to) {
+  const shared_declaration* shared = sharing_of(registered.variable->placeholder);
+  if (shared != nullptr) to.by_macro.at = place_of({shared->file, shared->line});
+  if (shared != nullptr && !registered.has_storage()) {
+    to.source = base_name(shared->unit);
+    to.binary = host_.file_at(shared->address);
+    return false;
+  }
+  const declaration declared = declaration_of(registered);
+  to.source = source_of(registered.module);
+  to.binary = host_.file_of(modules()[registered.module]);
+  to.declaration = place_of(declared.place);
+  to.extern_declaration = place_of(declared.extern_place);
+  to.has_anonymous_type = declared.has_anonymous_type;
+  to.starts_with_float = declared.starts_with_float;
+  to.holds_code |= declared.holds_function_pointer.value_or(false);
+  return declared.holds_function_pointer.has_value();
+}
+
+place program_part::place_of(const source_line& line) {
+  const auto [known, added] = real_paths_.try_emplace(line.file, line.file);
+  if (added && starts_with(line.file, "/")) {
+    std::error_code missing;
+    const std::filesystem::path real = std::filesystem::canonical(line.file, missing);
+    // Content-addressed stores link a source's name to a meaningless one.
+    if (!missing && real.filename() == base_name(line.file)) known->second = real;
+  }
+  return {known->second, line.line};
+}
+
+std::uint64_t program_part::stub_of(std::size_t module, const std::string& kernel) {
+  auto& stubs = stubs_[module];
+  if (stubs.empty()) {
+    for (const registered_kernel& each : modules()[module].kernels) stubs.emplace(each.name, each.stub);
+  }
+  const auto found = stubs.find(kernel);
+  return found != stubs.end() ? found->second : 0;
+}
+
+bool program_part::launches_any() {
+  const auto is_launched = [&](const registered_kernel& kernel) { return host_.can_run(kernel.stub); };
+  const auto has_launched = [&](const registered_module& module) {
+    return std::any_of(module.kernels.begin(), module.kernels.end(), is_launched);
+  };
+  if (!launches_any_) launches_any_ = std::any_of(modules().begin(), modules().end(), has_launched);
+  return *launches_any_;
+}
+
+bool program_part::is_filled(std::size_t module, const registered_variable& constant) {
+  const auto may_write = [](const placeholder_use& use) { return use.kind != placeholder_use::form::read; };
+  return any(host_.uses_of(constant.placeholder), may_write) || sharing_of(constant.placeholder) != nullptr ||
+         is_repaired() || device_.copy(module, constant.name).initial != 0;
+}
+
+bool program_part::has_other_filled_constant(const registered_copy& registered) {
+  const std::size_t module = registered.module;
+  const auto [filled, is_new] = filled_constants_.try_emplace(module);
+  if (is_new) {
+    // Those that are not registered are the tables of device functions.
+    filled->second = device_.module(module).constants;
+    for (const registered_variable& each : modules()[module].variables) {
+      if (each.constant && filled->second != 0 && !is_filled(module, each)) --filled->second;
+    }
+  }
+  return filled->second > (is_filled(module, *registered.variable) ? 1 : 0);
+}
+
+}  // namespace cuconst::tool

@@ -1,0 +1,230 @@
+// Opens each file that has CUDA modules, sorts the registered copies by name, and has each name examined.
+#include "tool/facts/gather.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+
+#include "names/names.hpp"
+#include "tool/device/device_names.hpp"
+#include "tool/facts/banks.hpp"
+#include "tool/facts/examine.hpp"
+#include "tool/facts/function_statics.hpp"
+#include "tool/inputs/program.hpp"
+#include "tool/util/text.hpp"
+
+namespace cuconst::tool {
+namespace {
+
+class gatherer {
+ public:
+  gatherer(const std::vector<file_location>& named, const collection* nearby, extent wanted,
+           const progress& report_progress)
+      : files_(named, nearby),
+        is_one_file_(named.size() == 1),
+        wanted_(wanted),
+        report_progress_(report_progress) {}
+
+  program_facts gather() {
+    if (is_one_file_ && files_.files().empty()) throw error(files_.unread()[0]);
+    facts_.unjudged = files_.unread();
+    facts_.gaps = files_.lacking();
+    open_parts();
+    for (program_part& each : parts_) add_copies_and_banks(each);
+    for (const auto& [name, copies] : copies_) add_variable(name, copies);
+    add_function_statics();
+    add_managed_variables();
+    for (program_part& each : parts_) {
+      for (const std::string& trouble : each.host().debug_troubles())
+        facts_.gaps.push_back({&gaps::unreadable_debug, 1, trouble});
+    }
+    add_library_obstacles();
+    if (facts_.module_count == 0 && facts_.unjudged.empty()) note_lack_of_cuda();
+    return std::move(facts_);
+  }
+
+ private:
+  void add_obstacle(const std::string& obstacle, bool named) {
+    std::vector<std::string>& all = named ? facts_.unjudged : library_obstacles_;
+    if (std::find(all.begin(), all.end(), obstacle) == all.end()) all.push_back(obstacle);
+  }
+
+  // Someone else's library must not make every check of a program fail, if there is anything else to judge.
+  void add_library_obstacles() {
+    for (const std::string& obstacle : library_obstacles_) {
+      if (facts_.module_count == 0) {
+        facts_.unjudged.push_back(obstacle);
+      } else {
+        facts_.gaps.push_back({&gaps::unreadable_library, 1, "a needed library was not judged: " + obstacle});
+      }
+    }
+  }
+
+  // One damaged file does not stop the verdict on the others.
+  template <class Step>
+  void tolerating_damage(bool named, Step step) {
+    try {
+      step();
+    } catch (const error& cause) {
+      if (named && is_one_file_) throw;
+      add_obstacle(cause.what(), named);
+    }
+  }
+
+  void open_parts() {
+    std::vector<const input_file*> objects;
+    std::vector<std::string> object_paths;
+    std::unordered_set<std::string_view> overriding;
+    const auto matters = [](const input_file* each) {
+      return each->has_modules() || each->has_shared_variables();
+    };
+    for (const program_file& file : files_.files()) {
+      const input_file& input = *file.input;
+      // Unlike a damaged library, one with HIP code is known to have variables that go unjudged.
+      for (const std::string& obstacle : input.obstacles())
+        add_obstacle(obstacle, file.named || input.has_hip_code());
+      if (input.contents().empty()) continue;
+      if (!input.is_linked()) {
+        objects.push_back(&input);
+        object_paths.push_back(input.path());
+      } else if (matters(&input)) {
+        report_progress_("reading " + input.path());
+        tolerating_damage(file.named, [&] {
+          add_part(load(input, overriding), input.path(), file.named);
+          if (!file.at_start) return;
+          for (const std::string_view name : input.inline_functions()) overriding.insert(name);
+        });
+      }
+    }
+    if (any(objects, matters)) {
+      const std::string name = listed(object_paths, 2);
+      report_progress_("reading " + name);
+      tolerating_damage(true, [&] { add_part(load(objects), name, true); });
+    }
+  }
+
+  void add_part(std::unique_ptr<loaded_code> code, const std::string& name, bool named) {
+    const program_part& added = parts_.emplace_back(std::move(code), name, report_progress_);
+    ++facts_.file_count;
+    for (const std::string& obstacle : added.obstacles()) add_obstacle(obstacle, named);
+    for (const std::string& shared : added.shared_names()) shared_.insert(shared);
+  }
+
+  void add_copies_and_banks(program_part& from) {
+    for (const registered_module& module : from.modules()) {
+      facts_.module_count +=
+          module.variables.empty() && module.managed.empty() && module.kernels.empty() ? 0 : 1;
+      around_.modules_with_kernels += module.kernels.empty() ? 0 : 1;
+    }
+    for (auto& [name, copy] : from.copies()) copies_[std::move(name)].push_back(copy);
+    tolerating_damage(true, [&] {
+      const std::vector<bank> banks = in_file(from.name(), [&] { return banks_of(from, wanted_); });
+      facts_.banks.insert(facts_.banks.end(), banks.begin(), banks.end());
+    });
+  }
+
+  void add_variable(const std::string& name, const std::vector<registered_copy>& copies) {
+    if (!any(copies, [](const registered_copy& each) { return each.has_storage(); })) return;
+    ++facts_.variable_count;
+    around_.is_named_to_repair = shared_.count("*") != 0 || shared_.count(names::without_spaces(name)) != 0;
+    tolerating_damage(true, [&] {
+      examination result = examine(name, copies, around_, wanted_);
+      if (result.written_by_hand) facts_.written_by_hand.push_back(name);
+      if (!result.facts) return;
+      result.facts->is_named_in_string = is_named_in_string(*result.facts);
+      facts_.variables.push_back(std::move(*result.facts));
+    });
+  }
+
+  // Only a name with its namespaces tells, because the macro and the registration have the bare one too.
+  bool is_named_in_string(const variable& of) const {
+    const auto lacks_write = [](const copy& each) {
+      return each.by_macro.group != 0 && !each.by_macro.is_written;
+    };
+    return any(of.copies, lacks_write) && of.name.find("::") != std::string::npos &&
+           any(files_.files(),
+               [&](const program_file& file) { return file.input->has_string_ending_in(of.name); });
+  }
+
+  // These come last, when many of the modules have been unpacked anyway.
+  void add_function_statics() {
+    const function_statics found = find_function_statics(parts_);
+    for (const auto& [name, copies] : found.copies) add_variable(name, copies);
+    if (found.modules_left_out == 0) return;
+    facts_.gaps.push_back({&gaps::function_statics, found.modules_left_out,
+                           "any static variables inside the device functions of " +
+                               counted(found.modules_left_out, "module") +
+                               " were not judged, because that would unpack too much; name a few objects at "
+                               "a time to judge them"});
+  }
+
+  // Host code uses a managed variable through a pointer, which is not followed. But one copy cannot be split.
+  void add_managed_variables() {
+    using placeholders = std::set<std::pair<const program_part*, std::uint64_t>>;
+    std::map<std::string, std::map<std::uint64_t, placeholders>> by_name_and_size;
+    for (const program_part& part : parts_) {
+      for (const registered_module& module : part.modules()) {
+        for (const registered_variable& each : module.managed)
+          by_name_and_size[names::printed(each.name)][each.size].emplace(&part, each.placeholder);
+      }
+    }
+    for (const auto& [name, by_size] : by_name_and_size) {
+      const auto has_several = [](const auto& each) { return each.second.size() > 1; };
+      if (std::none_of(by_size.begin(), by_size.end(), has_several)) continue;
+      facts_.managed.push_back(name);
+      ++facts_.variable_count;
+    }
+  }
+
+  // A placeholder with external linkage can be written by any file, so all of them must be at hand.
+  bool is_reachable_from_elsewhere(const registered_copy& copy) {
+    if (copy.variable->placeholder == 0) return false;
+    const std::string_view name = copy.part->host().exported_name(copy.variable->placeholder);
+    // Under -rdc, nvcc gives even an anonymous namespace's placeholders external linkage.
+    if (name.empty() || is_rdc_static(copy.variable->name)) return false;
+    const bool has_whole_program = copy.part->host().is_linked() && files_.files()[0].at_start &&
+                                   files_.lacking().empty() && files_.unread().empty();
+    if (!has_whole_program) return true;
+    if (dynamic_names_.empty()) {
+      for (const program_file& file : files_.files()) {
+        for (const std::string_view symbol : file.input->dynamic_symbols()) ++dynamic_names_[symbol];
+      }
+    }
+    return dynamic_names_[name] > 1;
+  }
+
+  void note_lack_of_cuda() {
+    std::vector<std::string> named;
+    for (const program_file& file : files_.files()) {
+      if (file.named) named.push_back(file.input->path());
+    }
+    facts_.notes.push_back(lack_of_cuda_in(named));
+  }
+
+  program_files files_;
+  bool is_one_file_;
+  extent wanted_;
+  const progress& report_progress_;
+  program_facts facts_;
+  std::vector<std::string> library_obstacles_;
+  surroundings around_{[this](const registered_copy& copy) { return is_reachable_from_elsewhere(copy); }};
+  std::deque<program_part> parts_;
+  std::map<std::string, std::vector<registered_copy>> copies_;
+  std::unordered_set<std::string> shared_;
+  std::unordered_map<std::string_view, int> dynamic_names_;
+};
+
+}  // namespace
+
+program_facts gather_program(const std::vector<file_location>& named, const collection* nearby, extent wanted,
+                             const progress& report_progress) {
+  return gatherer(named, nearby, wanted, report_progress).gather();
+}
+
+std::string lack_of_cuda_in(const std::vector<std::string>& names) {
+  return "there is no CUDA device code in " + listed(names) +
+         " that the CUDA runtime registers, so there is nothing to check";
+}
+
+}  // namespace cuconst::tool

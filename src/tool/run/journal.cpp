@@ -1,0 +1,193 @@
+// Both ends come from one build and run on one machine, so numbers are stored as they lie in memory, and a
+// string or a list as its length and then its elements.
+#include "tool/run/journal.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <set>
+#include <type_traits>
+
+#include "tool/util/mapped_file.hpp"
+
+namespace cuconst::tool {
+namespace {
+
+constexpr const char* counts_suffix = ".counts";
+constexpr const char* sighting_suffix = ".sighting";
+constexpr const char* refusal_suffix = ".refusal";
+constexpr const char* blind_spot_suffix = ".blind";
+constexpr const char* trouble_suffix = ".trouble";
+
+struct encoder {
+  std::string text;
+
+  template <class T>
+  void plain(const T& value) {
+    text.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+  template <class List>
+  void length(const List& list) {
+    plain(list.size());
+  }
+};
+
+struct decoder {
+  bytes rest;
+
+  template <class T>
+  void plain(T& value) {
+    value = rest.read<T>(0);
+    rest = rest.from(sizeof value);
+  }
+  template <class List>
+  void length(List& list) {
+    std::size_t count = 0;
+    plain(count);
+    list.resize(rest.sub(0, count).size());
+  }
+};
+
+// Each record, and each struct in one, lists its fields once.
+template <class Coder>
+class field_lister {
+ public:
+  explicit field_lister(Coder& coder) : coder_(coder) {}
+
+  template <class... Fields>
+  void all(Fields&... fields) {
+    (one(fields), ...);
+  }
+
+ private:
+  template <class T>
+  std::enable_if_t<std::is_scalar_v<T>> one(T& value) {
+    coder_.plain(value);
+  }
+  template <class List, class = typename List::value_type>
+  void one(List& list) {
+    coder_.length(list);
+    for (auto& each : list) one(each);
+  }
+  void one(file_address& it) { all(it.file, it.address); }
+  void one(difference& it) { all(it.offset, it.read, it.written); }
+  void one(observed_copy& it) { all(it.module, it.device_name, it.source, it.initial); }
+  void one(pointer_target& it) {
+    all(it.in_file, it.copy, it.offset_in_copy, it.text, it.is_null, it.is_on_stack);
+  }
+  void one(blind_spot& it) { all(it.unseen, it.copy); }
+  void one(sighting& it) {
+    all(it.kernel, it.certain, it.constant, it.outdated, it.newer, it.never_written, it.newer_has_readers,
+        it.difference, it.around, it.write_stack);
+  }
+  void one(refusal& it) {
+    all(it.function, it.status, it.by_symbol, it.is_read, it.is_look_up, it.target, it.pointee,
+        it.lacks_other_end, it.count, it.offset, it.stack);
+  }
+
+  Coder& coder_;
+};
+
+template <class Record>
+std::string encoded(Record what) {
+  encoder coder;
+  field_lister(coder).all(what);
+  return coder.text;
+}
+
+template <class Record>
+void decode_onto(std::vector<Record>& records, bytes content) {
+  decoder coder{content};
+  Record what;
+  field_lister(coder).all(what);
+  records.push_back(std::move(what));
+}
+
+void read_entry(const std::string& path, journal_content& into) {
+  const mapped_file file(path);
+  if (ends_with(path, counts_suffix)) {
+    const auto more = file.content().read<run_counts>(0);
+    for (const auto field :
+         {&run_counts::processes, &run_counts::modules, &run_counts::launches, &run_counts::judged_launches,
+          &run_counts::writes, &run_counts::unseen_writes, &run_counts::lost_entries}) {
+      into.totals.*field += more.*field;
+    }
+  } else if (ends_with(path, trouble_suffix)) {
+    into.troubles.emplace_back(file.content().text());
+  } else if (ends_with(path, refusal_suffix)) {
+    decode_onto(into.refusals, file.content());
+  } else if (ends_with(path, blind_spot_suffix)) {
+    decode_onto(into.blind_spots, file.content());
+  } else {
+    decode_onto(into.sightings, file.content());
+  }
+}
+
+}  // namespace
+
+journal::journal(const std::string& folder) {
+  // Process ids repeat, after an exec and across containers, so the name is drawn instead.
+  std::string path = folder + "/XXXXXX" + counts_suffix;
+  const std::size_t suffix_size = std::string_view(counts_suffix).size();
+  const int file = mkostemps(path.data(), static_cast<int>(suffix_size), O_CLOEXEC);
+  if (file < 0) return;
+  prefix_ = path.substr(0, path.size() - suffix_size);
+  if (write(file, &unsaved_, sizeof unsaved_) == sizeof unsaved_) {
+    void* page = mmap(nullptr, sizeof(run_counts), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (page != MAP_FAILED) counts_ = static_cast<run_counts*>(page);
+  }
+  close(file);
+}
+
+journal::~journal() {
+  if (is_open()) munmap(counts_, sizeof(run_counts));
+}
+
+std::uint64_t journal::add(const sighting& what) {
+  save(path_of(++entries_, sighting_suffix), encoded(what));
+  return entries_;
+}
+
+void journal::add(const refusal& what) { save(path_of(++entries_, refusal_suffix), encoded(what)); }
+void journal::add(const blind_spot& what) { save(path_of(++entries_, blind_spot_suffix), encoded(what)); }
+
+void journal::withdraw(std::uint64_t number) { unlink(path_of(number, sighting_suffix).c_str()); }
+
+void journal::add_trouble(const std::string& text) { save(path_of(++entries_, trouble_suffix), text); }
+
+std::string journal::path_of(std::uint64_t number, const char* suffix) const {
+  // With equally many digits, the names sort in order.
+  constexpr std::uint64_t first = 1'000'000'000'000;
+  return prefix_ + "." + std::to_string(first + number) + suffix;
+}
+
+void journal::save(const std::string& path, const std::string& content) const {
+  const int file = is_open() ? open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+  const bool saved = file >= 0 && write(file, content.data(), content.size()) == ssize_t(content.size());
+  if (file >= 0) close(file);
+  if (!saved) ++counts_->lost_entries;
+}
+
+journal_content read_journal(const std::string& folder) {
+  std::set<std::string> paths;
+  if (DIR* listing = opendir(folder.c_str())) {
+    while (const dirent* entry = readdir(listing)) {
+      if (entry->d_name[0] != '.') paths.insert(folder + "/" + entry->d_name);
+    }
+    closedir(listing);
+  }
+  journal_content content;
+  for (const std::string& path : paths) {
+    try {
+      read_entry(path, content);
+    } catch (const error&) {
+      ++content.totals.lost_entries;
+    }
+  }
+  return content;
+}
+
+}  // namespace cuconst::tool

@@ -1,0 +1,162 @@
+// Turns each entry of the journal into a fact, and drops those that several processes repeat.
+#include "tool/run/run_facts.hpp"
+
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "names/names.hpp"
+#include "tool/device/device_names.hpp"
+#include "tool/facts/joining.hpp"
+#include "tool/run/files_of_run.hpp"
+
+namespace cuconst::tool {
+namespace {
+
+copy as_observed(const observed_copy& observed, bool constant) {
+  copy result;
+  result.binary = observed.module.file;
+  result.source =
+      observed.source.empty() ? "a module of " + std::string(base_name(result.binary)) : observed.source;
+  result.constant = constant;
+  result.initial = observed.initial;
+  return result;
+}
+
+void add_copies(const std::optional<registered_copy>& outdated, const std::optional<registered_copy>& newer,
+                files_of_run& files, outdated_read& to) {
+  const std::vector<registered_copy> all = files.copies_named(to.variable);
+  const std::vector<sharing> joined = join_copies(to.variable, all);
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const auto is = [&](const std::optional<registered_copy>& other) {
+      return other && other->part == all[at].part &&
+             other->variable->placeholder == all[at].variable->placeholder;
+    };
+    copy& each = is(outdated) ? to.outdated : is(newer) ? to.newer : to.namesakes.emplace_back();
+    each = files_of_run::facts_of(all[at]);
+    each.by_macro.group = joined[at].group;
+    each.by_macro.doubt = joined[at].doubt;
+  }
+}
+
+std::optional<field_difference> field_in(const sighting& seen, const registered_copy& outdated,
+                                         const std::string& variable) {
+  program_part& part = *outdated.part;
+  const std::optional<field> found = part.host().field_of(
+      outdated.variable->placeholder, part.modules()[outdated.module], seen.difference.offset);
+  const bytes read(seen.around.read.data(), seen.around.read.size());
+  const bytes written(seen.around.written.data(), seen.around.written.size());
+  const std::uint64_t start = found ? found->offset - seen.around.offset : 0;
+  if (!found || !read.holds(start, found->size)) return std::nullopt;
+  return field_difference{variable + found->path, value_of(*found, read.from(start)),
+                          value_of(*found, written.from(start))};
+}
+
+// The host code tells how the call in the stack, or failing that any call, reaches the copy.
+host_route route_of_write(const sighting& seen, const registered_copy& newer) {
+  constexpr std::uint64_t longest_call = 7;
+  host_route route = host_route::symbol;
+  for (const placeholder_use& use : newer.part->host().uses_of(newer.variable->placeholder)) {
+    const auto returns_from_it = [&](const file_address& frame) {
+      return frame.file == newer.part->name() && frame.address - use.code - 1 < longest_call;
+    };
+    if (use.kind == placeholder_use::form::write && any(seen.write_stack, returns_from_it)) return use.route;
+    const bool may_be_it = use.route == host_route::device_address || use.route == host_route::graph_node;
+    if (use.reaches_copy() &&
+        (may_be_it || (route == host_route::symbol && use.route == host_route::unknown)))
+      route = use.route;
+  }
+  return route;
+}
+
+// Nothing if the library made the write, since that reaches every copy in one way or another.
+std::optional<outdated_read> facts_of(const sighting& seen, files_of_run& files) {
+  const std::optional<registered_copy> outdated = files.find(seen.outdated);
+  const std::optional<registered_copy> newer = files.find(seen.newer);
+  outdated_read read;
+  read.variable = names::printed(seen.outdated.device_name);
+  read.outdated = as_observed(seen.outdated, seen.constant);
+  read.newer = as_observed(seen.newer, seen.constant);
+  add_copies(outdated, newer, files, read);
+  const host_route route = newer ? route_of_write(seen, *newer) : host_route::symbol;
+  const bool by_library = route == host_route::library || route == host_route::overload;
+  if (are_joined(read.outdated, read.newer) && (by_library || files.passes_cuconst(seen.write_stack)))
+    return std::nullopt;
+  read.reader.kernel = kernel_name(seen.kernel);
+  read.reader.source = read.outdated.source;
+  read.reader.binary = read.outdated.binary;
+  read.reader.certain = seen.certain;
+  read.writer = host_party(read.newer, files.caller_in(seen.write_stack).at);
+  read.writer.route = route == host_route::overload ? host_route::symbol : route;
+  read.difference = seen.difference;
+  read.never_written = seen.never_written;
+  read.newer_has_readers = seen.newer_has_readers;
+  if (outdated) {
+    read.field = field_in(seen, *outdated, read.variable);
+    read.host_uses_outdated = read.outdated.by_macro.group != 0 ||
+                              any(outdated->part->host().uses_of(outdated->variable->placeholder),
+                                  [](const placeholder_use& use) { return use.reaches_copy(); });
+  }
+  return read;
+}
+
+void add_once(std::vector<std::string>& to, const std::string& item) {
+  if (std::count(to.begin(), to.end(), item) == 0) to.push_back(item);
+}
+
+void add_outdated_reads(const journal_content& journal, files_of_run& files, run_facts& to) {
+  std::map<std::tuple<std::string, std::uint64_t, std::string, std::string>, std::size_t> identities;
+  for (const sighting& seen : journal.sightings) {
+    std::optional<outdated_read> read = facts_of(seen, files);
+    if (!read) continue;
+    const observed_copy& used = seen.outdated;
+    const auto key = std::tuple(used.module.file, used.module.address, used.device_name, seen.kernel);
+    read->identity = identities.try_emplace(key, identities.size()).first->second;
+    to.outdated_reads.push_back(std::move(*read));
+  }
+}
+
+void add_refused_calls(const journal_content& journal, files_of_run& files, run_facts& to) {
+  std::set<std::tuple<std::string, int, std::string, std::string, std::vector<std::uint64_t>>> seen_before;
+  for (const refusal& seen : journal.refusals) {
+    std::optional<refused_call> call = facts_of(seen, files);
+    if (!call) continue;
+    // Without a line, only the whole stack tells two calls apart.
+    std::vector<std::uint64_t> place{static_cast<std::uint64_t>(call->caller.at.line)};
+    for (const file_address& frame : seen.stack) {
+      if (call->caller.at.file.empty()) place.push_back(frame.address);
+    }
+    if (seen_before.emplace(call->function, call->status, call->variable, call->caller.at.file, place)
+            .second) {
+      to.refused_calls.push_back(std::move(*call));
+    }
+  }
+}
+
+}  // namespace
+
+run_facts gather_run(const journal_content& journal, const std::function<std::vector<std::string>()>& cards) {
+  run_facts facts;
+  facts.totals = journal.totals;
+  files_of_run files;
+  add_outdated_reads(journal, files, facts);
+  add_refused_calls(journal, files, facts);
+  if (cards && any(facts.refused_calls,
+                   [](const refused_call& call) { return call.status == refused_call::no_code_for_card; })) {
+    const std::vector<std::string> found = cards();
+    for (refused_call& call : facts.refused_calls) call.cards = found;
+  }
+  for (const blind_spot& each : journal.blind_spots) {
+    const std::optional<registered_copy> registered = files.find(each.copy);
+    if (registered && files_of_run::is_shared(*registered)) continue;
+    add_once(each.unseen == blind_spot::form::write  ? facts.with_unseen_writes
+             : each.unseen == blind_spot::form::read ? facts.with_unseen_reads
+                                                     : facts.left_to_kernels,
+             names::printed(each.copy.device_name));
+  }
+  for (const std::string& trouble : journal.troubles) add_once(facts.unjudged, trouble);
+  facts.gaps = files.debug_gaps();
+  return facts;
+}
+
+}  // namespace cuconst::tool

@@ -1,0 +1,88 @@
+// What is known about a run, in the same terms as facts.hpp. The observer names code by file and address;
+// after the run, the files on disk tell each module's source file, each copy's declaration and the line of
+// each write. A file that has gone, or that has no debug information, gives fewer answers and no error.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "tool/facts/facts.hpp"
+#include "tool/run/journal.hpp"
+
+namespace cuconst::tool {
+
+// As the source would print them: `setup.origin`, `10` and `40`.
+struct field_difference {
+  std::string name;
+  std::string read;
+  std::string written;
+};
+
+// A launch read one copy while a sibling had been given other bytes. The observer pairs copies by name and
+// size alone, so the two may yet be unrelated.
+struct outdated_read {
+  std::string variable;
+  copy outdated;  // the lists of readers and writers in these are empty
+  copy newer;
+  std::vector<copy> namesakes;  // the other copies of that name in their files
+  party reader;
+  party writer;
+  tool::difference difference;
+  std::optional<field_difference> field;  // with debug information
+  bool never_written = true;  // otherwise the outdated copy once held the same bytes as the newer one
+  bool host_uses_outdated = false;
+  bool newer_has_readers = false;
+  std::size_t identity = 0;  // the same for all reads of one copy by one kernel, in whichever process
+};
+
+// A call about a variable that CUDA refused.
+struct refused_call {
+  // What it was given for the variable.
+  enum class argument {
+    variable,           // as it should be: the symbol, or to cudaMemcpy a device address
+    part,               // a member or an element
+    pointer,            // a pointer that holds the symbol
+    name,               // a string
+    address_as_symbol,  // the device address, where the symbol belongs
+    placeholder,        // the symbol, where a device address belongs
+    global,             // a global that is no placeholder
+    other,
+  };
+
+  static constexpr int no_code_for_card = 209;
+
+  std::string function;
+  int status = 0;  // a cudaError_t
+  bool is_read = false;
+  bool is_look_up = false;
+  party caller;
+  argument passed = argument::other;
+  bool is_on_stack = false;
+  std::uint64_t argument_offset = 0;  // of a part
+  bool lacks_other_end = false;
+  std::uint64_t count = 0;
+  std::uint64_t offset = 0;
+
+  std::string variable;  // empty if it is not known which was meant
+  copy subject;
+  std::vector<std::string> architectures;  // that its module has code for
+  std::vector<std::string> cards;          // of this machine, as `sm_90`
+};
+
+struct run_facts {
+  std::vector<refused_call> refused_calls;
+  std::vector<outdated_read> outdated_reads;
+  run_counts totals;
+  std::vector<std::string> unjudged;
+  std::vector<gap> gaps;
+  // The names of variables.
+  std::vector<std::string> with_unseen_writes;
+  std::vector<std::string> with_unseen_reads;
+  std::vector<std::string> left_to_kernels;
+};
+
+// `cards` tells the architectures of this machine's GPUs. It is slow, and is called only if they matter.
+run_facts gather_run(const journal_content& journal,
+                     const std::function<std::vector<std::string>()>& cards = {});
+
+}  // namespace cuconst::tool

@@ -1,0 +1,40 @@
+// Which files include a header, and how. The binary cannot tell: a .c file leaves no trace of a header whose
+// variable it does not use, and may belong to another program that the edit must not break either. So the
+// sources under the working folder are searched. Include paths are not known, so a file may be taken for an
+// includer that is none, which only makes the edit more careful.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace cuconst::tool {
+
+bool is_cpp_file(const std::filesystem::path& file);
+
+// Except in hidden folders and through links to folders.
+std::vector<std::filesystem::path> source_files_under(const std::filesystem::path& folder);
+
+// What holds for at least one file that includes a header, directly or through others.
+struct inclusion {
+  bool by_c = false;
+  std::vector<std::filesystem::path> cpp_files;
+  bool in_c_linkage = false;
+  std::string in_braces_at;  // `file:line`, if that is in a namespace, a type or a function
+};
+
+class include_index {
+ public:
+  // Reads every source file under the folder.
+  explicit include_index(const std::filesystem::path& folder);
+
+  // `header` has no symbolic link in it.
+  inclusion inclusion_of(const std::filesystem::path& header) const;
+
+ private:
+  std::multimap<std::string, std::filesystem::path> includers_;   // by the base name that they may include
+  std::multimap<std::filesystem::path, std::string> link_names_;  // by the file that they lead to
+};
+
+}  // namespace cuconst::tool

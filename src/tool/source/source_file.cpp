@@ -1,0 +1,167 @@
+// A file is replaced by writing a draft beside it and renaming that, so no reader and no crash sees half of
+// it.
+#include "tool/source/source_file.hpp"
+
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+#include "tool/util/text.hpp"
+
+namespace cuconst::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Python's packages count too, since a virtual environment often lies in the project's folder.
+bool is_system_header(const std::string& path) {
+  for (const char* folder : {"/usr/include/", "/usr/lib/", "/usr/local/include/", "/usr/local/cuda"}) {
+    if (starts_with(path, folder)) return true;
+  }
+  return path.find("/site-packages/") != std::string::npos ||
+         path.find("/dist-packages/") != std::string::npos;
+}
+
+// The nearest folder of CMake's tells, up to the working folder. One that has both files is a project that is
+// built in place. A project that FetchContent has fetched counts as a source.
+bool is_in_build_folder(fs::path file, const fs::path& folder) {
+  std::error_code unreadable;
+  while (file != folder) {
+    file = file.parent_path();
+    if (fs::exists(file / "CMakeLists.txt", unreadable)) return false;
+    if (fs::exists(file / "CMakeCache.txt", unreadable)) return true;
+  }
+  return false;
+}
+
+// Access control lists are among these. One that cannot be set, such as a security label, is the system's
+// own.
+void copy_extended_attributes(const fs::path& from, int to) {
+  std::string names(XATTR_LIST_MAX, '\0');
+  std::string value(XATTR_SIZE_MAX, '\0');
+  const ssize_t length = listxattr(from.c_str(), names.data(), names.size());
+  for (const char* name = names.data(); name - names.data() < length; name += std::strlen(name) + 1) {
+    const ssize_t size = getxattr(from.c_str(), name, value.data(), value.size());
+    if (size >= 0) fsetxattr(to, name, value.data(), static_cast<std::size_t>(size), 0);
+  }
+}
+
+bool fill_draft(int draft, const fs::path& original, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(draft, text.data(), text.size());
+    if (written < 0) return false;
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  struct stat status {};
+  if (stat(original.c_str(), &status) != 0 || fchown(draft, status.st_uid, status.st_gid) != 0) return false;
+  copy_extended_attributes(original, draft);
+  return fchmod(draft, status.st_mode & ALLPERMS) == 0 && fsync(draft) == 0;
+}
+
+// While it lives a signal waits, and so cannot leave a draft behind.
+class signals_held {
+ public:
+  signals_held() {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before_);
+  }
+  ~signals_held() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+  signals_held(const signals_held&) = delete;
+  signals_held& operator=(const signals_held&) = delete;
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+// A path is relative after -fdebug-prefix-map, and then starts at the project's root or where it was built.
+// If both the source's folder and the compiler's were mapped, the one has been appended to the other.
+fs::path find_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
+  std::vector<fs::path> guesses{folder / recorded, folder / fs::path(binary).parent_path() / recorded};
+  for (std::size_t at = recorded.find('/'); at != 0 && at != std::string::npos;
+       at = recorded.find('/', at + 1))
+    guesses.push_back(folder / recorded.substr(at + 1));
+  std::error_code missing;
+  for (const fs::path& each : guesses) {
+    if (fs::is_regular_file(each, missing)) return fs::canonical(each, missing);
+  }
+  return {};
+}
+
+std::string text_or_nothing(const fs::path& file) {
+  try {
+    return read_source(file);
+  } catch (const obstacle&) {
+    return {};
+  }
+}
+
+fs::path locate_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
+  fs::path real = find_source(recorded, binary, folder);
+  if (real.empty()) {
+    throw obstacle("its source cannot be found",
+                   "rebuild it from the sources that are here, and run cuconst fix again");
+  }
+  if (is_system_header(real)) {
+    throw obstacle(
+        "it is declared in a system header",
+        "write a small header that includes this one and <cuconst/declare.hpp> and shares the variable with "
+        "CUCONST_SHARE, and include that in its place");
+  }
+  if (*real.lexically_relative(folder).begin() == "..") {
+    const std::string file = real == recorded ? "its file is" : "its file is really " + real.string() + ",";
+    throw obstacle(file + " outside the working folder", "run cuconst fix in a folder that holds that file");
+  }
+  if (is_in_build_folder(real, folder)) {
+    throw obstacle("its file is in a build folder, where CMake would overwrite the edit",
+                   "add the #include and CUCONST_SHARE to the source from which that file is made");
+  }
+  return real;
+}
+
+std::string read_source(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::ostringstream text;
+  text << stream.rdbuf();
+  std::error_code failure;
+  if (!stream || text.str().size() != fs::file_size(file, failure)) throw obstacle("its file cannot be read");
+  return text.str();
+}
+
+void require_writable(const fs::path& file) {
+  // The mode is asked too, because root may write anything.
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0 || (status.st_mode & 0222) == 0 || access(file.c_str(), W_OK) != 0) {
+    throw obstacle("its file is read-only", "make the file writable, and run cuconst fix again");
+  }
+  if (access(file.parent_path().c_str(), W_OK) != 0) {
+    throw obstacle("its folder is read-only, so the file cannot be replaced in one step");
+  }
+  // Renaming would part the names, and writing in place could change a file outside the working folder.
+  if (status.st_nlink > 1) throw obstacle("its file has another name, by a hard link");
+}
+
+void replace_source(const fs::path& file, const std::string& text) {
+  const signals_held held;
+  std::string draft_path = file.parent_path() / ".cuconst-XXXXXX";
+  const int draft = mkstemp(draft_path.data());
+  const bool is_replaced =
+      draft >= 0 && fill_draft(draft, file, text) && std::rename(draft_path.c_str(), file.c_str()) == 0;
+  const std::string cause = errno == EPERM ? "it would lose its owner" : std::strerror(errno);
+  if (draft >= 0) close(draft);
+  if (is_replaced) return;
+  if (draft >= 0) unlink(draft_path.c_str());
+  throw obstacle("its file cannot be written: " + cause);
+}
+
+}  // namespace cuconst::tool
