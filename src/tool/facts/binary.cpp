@@ -77,13 +77,6 @@ const shared_declaration* program_part::sharing_of(std::uint64_t placeholder) co
   return found != sharing_.end() ? found->second : nullptr;
 }
 
-bool program_part::is_announced(std::uint64_t placeholder) const {
-  const auto announces = [](const placeholder_use& use) {
-    return use.kind == placeholder_use::form::announcement;
-  };
-  return any(host_.uses_of(placeholder), announces);
-}
-
 // Without a symbol, the macro's own text has no namespaces. But a .cu file may have seen the same line.
 std::string program_part::name_of_placeholder(const shared_declaration& declared) const {
   if (!declared.symbol.empty()) return names::printed(declared.symbol.substr(0, declared.symbol.find('.')));

@@ -54,8 +54,6 @@ class program_part {
 
   // Null unless one of cuconst's macros shares the placeholder.
   const shared_declaration* sharing_of(std::uint64_t placeholder) const;
-  // Whether the macros of cuconst 0.1 do.
-  bool is_announced(std::uint64_t placeholder) const;
 
   // Each copy that is registered and each placeholder that is shared, with its printed name.
   std::vector<std::pair<std::string, registered_copy>> copies();

@@ -51,7 +51,6 @@ bool reaches_joined_copies(const examined_copy& each, const placeholder_use& use
 void add_host_uses(examined_copy& to) {
   const std::vector<placeholder_use>& all = to.origin.part->host().uses_of(to.origin.variable->placeholder);
   for (placeholder_use use : all) {
-    if (use.kind == host_action::announcement) continue;
     // Host code can read a const table's placeholder in place, so taking its address hints at no write.
     if (to.facts.read_only && use.kind == host_action::escape) continue;
     to.facts.by_macro.is_read_as_one |=

@@ -70,11 +70,7 @@ std::vector<sharing> join_copies(const std::string& name, const std::vector<regi
   }
   std::vector<sharing> result(copies.size());
   for (std::size_t at = 0; at < copies.size(); ++at) {
-    if (origins[at] != not_shared) {
-      result[at] = known[origins[at]].result;
-    } else if (copies[at].part->is_announced(copies[at].variable->placeholder)) {
-      result[at].group = 1;  // the headers of version 0.1 leave no record of where the macro stood
-    }
+    if (origins[at] != not_shared) result[at] = known[origins[at]].result;
   }
   return result;
 }

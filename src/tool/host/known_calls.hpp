@@ -23,7 +23,6 @@ enum class argument_role {
   written_call,  // the arguments of a write through the library
   read_call,
   identified,  // what cuconst's overloads ask the library about
-  announced,   // what the headers of cuconst 0.1 share
 };
 
 struct runtime_function {

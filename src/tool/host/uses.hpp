@@ -45,8 +45,6 @@ struct placeholder_use {
     launch,      // a kernel gets its address, as if that were on the device
     may_load,    // one of cuconst's overloads gets it, and perhaps as the source of the copy
     may_store,   // or as the destination
-    // The headers of cuconst 0.1, which leave no shared declaration, hand it to the library.
-    announcement,
   };
 
   form kind;

@@ -33,8 +33,7 @@ std::string describe_copy(const copy& each, bool name_binary) {
   if (each.initial != 0) line += ", initialised";
   if (!each.backed) line += ", outside its section";
   if (each.shared_by_repair) line += ", shared by the repair";
-  if (each.by_macro.group != 0)
-    line += each.by_macro.at.file.empty() ? ", shared" : ", shared at " + shown_place(each.by_macro.at);
+  if (each.by_macro.group != 0) line += ", shared at " + shown_place(each.by_macro.at);
   add_clause(line, each, each.writers, true, "written");
   add_clause(line, each, each.writers, false, "may be written");
   add_clause(line, each, each.readers, true, "read");

@@ -147,7 +147,7 @@ std::string bypass_cure(const std::string& variable, const party& writer) {
   if (writer.route == host_route::device_address) return cure + ", not through its device address";
   return cure +
          ", not through a const void* and with no template argument, in a file that includes "
-         "<cuconst/declare.hpp> of version 0.2 or later first and does not define CUCONST_NO_OVERLOADS";
+         "<cuconst/declare.hpp> first and does not define CUCONST_NO_OVERLOADS";
 }
 
 }  // namespace cuconst::tool

@@ -70,17 +70,6 @@ void find_bypass(const variable& of, const joined_copies& group, judgement& so_f
     result.message = "'" + of.name +
                      "' is shared, but a write bypasses the library and reaches one copy of " +
                      std::to_string(group.size());
-    // Version 0.1 does not record which copies it joins.
-    const auto is_unproven = [&](const copy* each) {
-      return each->by_macro.at.file.empty() &&
-             (each->declaration.file.empty() || !(each->declaration == group[0]->declaration));
-    };
-    if (any(group, is_unproven)) {
-      result.severity = severity::warning;
-      result.details.emplace_back(
-          "it was built with the headers of cuconst 0.1, so the copies may be unrelated variables of one "
-          "name");
-    }
     result.fix = bypass_cure(of.name, result.writers[0]);
     doubt_calls_through_pointers(result);
     so_far.findings.push_back(result);

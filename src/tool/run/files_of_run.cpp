@@ -97,7 +97,7 @@ bool files_of_run::is_shared(const registered_copy& registered) {
   program_part& part = *registered.part;
   const std::uint64_t placeholder = registered.variable->placeholder;
   const std::string name = names::without_spaces(names::printed(registered.variable->name));
-  return part.sharing_of(placeholder) != nullptr || part.is_announced(placeholder) ||
+  return part.sharing_of(placeholder) != nullptr ||
          any(part.shared_names(), [&](const std::string& each) { return each == name || each == "*"; });
 }
 

@@ -60,9 +60,6 @@ foreach(architecture IN ITEMS 75 80 86 89 90 100 120)
   set_tests_properties(check.wide.sm_${architecture} PROPERTIES TIMEOUT 3600)
 endforeach()
 
-cuconst_script_test(check.released.O0 released.sh)
-cuconst_script_test(check.released.O2 released.sh ARGS -O2 LABELS slow)
-
 if(CUCONST_WITH_LIBRARY)
   cuconst_script_test(check.shared.O0 shared.sh)
   cuconst_script_test(check.shared.O2 shared.sh ARGS -O2)

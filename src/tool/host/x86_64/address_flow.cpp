@@ -265,7 +265,6 @@ bool address_flow::pass_argument(machine& state, const instruction& now, const r
     if (!state.consume(argument)) return false;
     if (role == argument_role::written_call) note(action::write, host_route::library);
     if (role == argument_role::read_call) note(action::read, host_route::library);
-    if (role == argument_role::announced) note(action::announcement, host_route::library);
     return true;
   }
   if (role == argument_role::result && state.holds_device_address_at(argument))
