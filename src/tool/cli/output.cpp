@@ -28,8 +28,8 @@ bool put_file(const std::string& path, const char* mode, const std::string& text
 }
 
 bool wants_colour(std::FILE* stream) {
-  const char* refusal = std::getenv("NO_COLOR");
-  return is_terminal(stream) && (refusal == nullptr || *refusal == '\0');
+  const char* no_colour = std::getenv("NO_COLOR");
+  return is_terminal(stream) && (no_colour == nullptr || *no_colour == '\0');
 }
 
 }  // namespace

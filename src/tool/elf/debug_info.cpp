@@ -103,7 +103,7 @@ class debug_info::reader {
         descriptor_ = open(home.c_str(), O_RDONLY | O_CLOEXEC);
         index_units(dwarf_begin(descriptor_, DWARF_C_READ));
       } else if (elf.find(".gnu_debuglink") != nullptr) {
-        trouble = "its separate debug file was not found, or is from another build";
+        why_unreadable = "its separate debug file was not found, or is from another build";
       }
     } catch (const error&) {
       // The file has gone, and so has no debug information.
@@ -119,7 +119,7 @@ class debug_info::reader {
   reader(const reader&) = delete;
   reader& operator=(const reader&) = delete;
 
-  std::string trouble;
+  std::string why_unreadable;
 
   struct unit {
     Dwarf_Die lines;    // has the line table
@@ -155,8 +155,8 @@ class debug_info::reader {
 
  private:
   void note_damage() {
-    if (trouble.empty())
-      trouble = std::string("it is damaged or of a form that libdw lacks (") + dwarf_errmsg(-1) + ")";
+    if (why_unreadable.empty())
+      why_unreadable = std::string("it is damaged or of a form that libdw lacks (") + dwarf_errmsg(-1) + ")";
   }
 
   void index_units(Dwarf* opened) {
@@ -172,7 +172,7 @@ class debug_info::reader {
       if (dwarf_tag(&die) == DW_TAG_invalid) note_damage();
       if (type != DW_UT_compile && type != DW_UT_skeleton) continue;
       if (type == DW_UT_skeleton && split.addr == nullptr)
-        trouble = "a .dwo file of -gsplit-dwarf was not found";
+        why_unreadable = "a .dwo file of -gsplit-dwarf was not found";
       Dwarf_Addr base = 0;
       Dwarf_Addr start = 0;
       Dwarf_Addr end = 0;
@@ -270,7 +270,7 @@ std::optional<field> debug_info::field_of(std::uint64_t address, std::uint64_t c
   return variable != nullptr ? field_at(*variable, offset) : std::nullopt;
 }
 
-const std::string& debug_info::trouble() const { return reader_->trouble; }
+const std::string& debug_info::why_unreadable() const { return reader_->why_unreadable; }
 
 bool is_library_header(std::string_view path) {
   const std::string_view name = base_name(path);

@@ -65,7 +65,7 @@ class debug_info {
   std::optional<field> field_of(std::uint64_t address, std::uint64_t code, std::uint64_t offset);
 
   // Why the debug information that the file has, or names, cannot be read. Otherwise empty.
-  const std::string& trouble() const;
+  const std::string& why_unreadable() const;
 
  private:
   class reader;

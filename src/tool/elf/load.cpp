@@ -76,12 +76,13 @@ debug_info& loaded_code::debug_info_at(std::uint64_t address) {
   return *info;
 }
 
-std::vector<std::string> loaded_code::debug_troubles() const {
-  std::vector<std::string> found;
+std::vector<gap> loaded_code::debug_gaps() const {
+  std::vector<gap> found;
   for (const auto& [index, info] : state_->debug_infos) {
-    if (!info || info->trouble().empty()) continue;
-    found.push_back("the debug information of " + state_->files[index].name +
-                    " could not be read: " + info->trouble());
+    if (!info || info->why_unreadable().empty()) continue;
+    found.push_back({&gaps::unreadable_debug, 1,
+                     "the debug information of " + state_->files[index].name +
+                         " could not be read: " + info->why_unreadable()});
   }
   return found;
 }

@@ -10,6 +10,7 @@
 
 #include "tool/elf/debug_info.hpp"
 #include "tool/elf/image.hpp"
+#include "tool/util/gap.hpp"
 
 namespace cuconst::tool {
 
@@ -40,8 +41,8 @@ class loaded_code {
   // That file's debug information, which is read on first use.
   debug_info& debug_info_at(std::uint64_t address);
 
-  // For each file whose debug information was asked for and cannot be read, its name and the cause.
-  std::vector<std::string> debug_troubles() const;
+  // One for each file whose debug information was asked for and cannot be read.
+  std::vector<gap> debug_gaps() const;
 
   // The content of each file's section of this name, loaded or not.
   std::vector<bytes> sections_named(std::string_view name) const;

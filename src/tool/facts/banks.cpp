@@ -65,26 +65,26 @@ std::uint64_t most_unregistered_bytes_of(const registered_module& module) {
   return largest_entry;
 }
 
-bank bank_of_module(program_part& part, std::size_t index, counted_statics& counted) {
-  const registered_module& module = part.modules()[index];
+bank bank_of_module(binary& owner, std::size_t index, counted_statics& counted) {
+  const registered_module& module = owner.modules()[index];
   bank result = as_registered(module);
-  result.source = part.source_of(index);
-  if (!module.relocatable && part.device().is_unpacked(index)) {
-    result.bytes = std::max(result.bytes, part.device().module(index).bank_bytes);
+  result.source = owner.source_of(index);
+  if (!module.relocatable && owner.device().is_unpacked(index)) {
+    result.bytes = std::max(result.bytes, owner.device().module(index).bank_bytes);
   } else {
     add_device_constants(module, counted, result);
   }
-  result.binary = part.host().file_of(module);
+  result.binary = owner.host().file_of(module);
   result.architectures = architectures_of(module.container);
   return result;
 }
 
-bank sum_of_rdc_modules(program_part& part) {
-  bank total{"the -rdc objects together", part.name(), 0, {}, 0, bank::form::awaited_link};
+bank sum_of_rdc_modules(binary& owner) {
+  bank total{"the -rdc objects together", owner.name(), 0, {}, 0, bank::form::awaited_link};
   counted_statics counted;
-  for (std::size_t index = 0; index < part.modules().size(); ++index) {
-    if (!part.modules()[index].relocatable) continue;
-    const bank each = bank_of_module(part, index, counted);
+  for (std::size_t index = 0; index < owner.modules().size(); ++index) {
+    if (!owner.modules()[index].relocatable) continue;
+    const bank each = bank_of_module(owner, index, counted);
     total.bytes += each.bytes;
     total.sure_bytes += ends_with(each.binary, ")") ? 0 : each.bytes;
     offer_as_largest(total, each.largest_variable, each.largest_size);
@@ -95,11 +95,11 @@ bank sum_of_rdc_modules(program_part& part) {
   return total;
 }
 
-void add_shared_banks(program_part& part, extent wanted, std::vector<bank>& to) {
+void add_shared_banks(binary& owner, extent wanted, std::vector<bank>& to) {
   bool has_rdc = false;
   std::uint64_t registered = 0;
   std::uint64_t most_unregistered = 0;
-  for (const registered_module& module : part.modules()) {
+  for (const registered_module& module : owner.modules()) {
     if (!module.relocatable) continue;
     has_rdc = true;
     registered += as_registered(module).bytes;
@@ -107,34 +107,34 @@ void add_shared_banks(program_part& part, extent wanted, std::vector<bank>& to) 
   }
   const std::uint64_t least = wanted == extent::everything ? 0 : worth_a_look;
   if (!has_rdc || registered + most_unregistered < least) return;
-  if (part.host().registered().device_links.empty()) {
-    bank total = sum_of_rdc_modules(part);
+  if (owner.host().registered().device_links.empty()) {
+    bank total = sum_of_rdc_modules(owner);
     if (total.bytes >= least) to.push_back(std::move(total));
     return;
   }
   // The link has succeeded, so it is not worth unpacking for the constants of functions alone.
   if (registered == 0 && least != 0) return;
-  for (const device_link& link : part.device().links()) {
+  for (const device_link& link : owner.device().links()) {
     if (link.bank_bytes < least) continue;
     bank& each = to.emplace_back(
-        bank{"the device link", part.name(), link.bank_bytes, {}, 0, bank::form::device_link});
+        bank{"the device link", owner.name(), link.bank_bytes, {}, 0, bank::form::device_link});
     each.architectures = link.architectures;
-    each.shares = sum_of_rdc_modules(part).shares;
+    each.shares = sum_of_rdc_modules(owner).shares;
     for (const auto& [name, size] : link.constants) offer_as_largest(each, name, size);
   }
 }
 
 }  // namespace
 
-std::vector<bank> banks_of(program_part& part, extent wanted) {
+std::vector<bank> banks_of(binary& owner, extent wanted) {
   std::vector<bank> result;
-  for (std::size_t index = 0; wanted == extent::everything && index < part.modules().size(); ++index) {
-    const registered_module& module = part.modules()[index];
+  for (std::size_t index = 0; wanted == extent::everything && index < owner.modules().size(); ++index) {
+    const registered_module& module = owner.modules()[index];
     counted_statics counted;
     if (!module.variables.empty() || !module.kernels.empty())
-      result.push_back(bank_of_module(part, index, counted));
+      result.push_back(bank_of_module(owner, index, counted));
   }
-  add_shared_banks(part, wanted, result);
+  add_shared_banks(owner, wanted, result);
   for (bank& each : result) each.largest_variable = names::printed(each.largest_variable);
   return result;
 }

@@ -6,6 +6,6 @@
 namespace cuconst::tool {
 
 // For the suspects alone, that is only a shared bank that is nearly full.
-std::vector<bank> banks_of(program_part& part, extent wanted);
+std::vector<bank> banks_of(binary& owner, extent wanted);
 
 }  // namespace cuconst::tool

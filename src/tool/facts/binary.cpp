@@ -20,7 +20,7 @@ bool has_only_link_time_code(const registered_module& module) {
 
 }  // namespace
 
-program_part::program_part(std::unique_ptr<loaded_code> code, std::string name, progress report_progress)
+binary::binary(std::unique_ptr<loaded_code> code, std::string name, progress report_progress)
     : host_(std::move(code)),
       name_(std::move(name)),
       report_progress_(std::move(report_progress)),
@@ -30,7 +30,7 @@ program_part::program_part(std::unique_ptr<loaded_code> code, std::string name, 
   for (const shared_declaration& each : host_.registered().shared) sharing_.emplace(each.placeholder, &each);
 }
 
-std::vector<std::string> program_part::obstacles() const {
+std::vector<std::string> binary::unjudged() const {
   std::size_t link_time = 0;
   std::size_t far = 0;
   for (const registered_module& module : modules()) {
@@ -54,14 +54,14 @@ std::vector<std::string> program_part::obstacles() const {
   return sentences;
 }
 
-std::vector<std::string> program_part::shared_names() const {
+std::vector<std::string> binary::shared_names() const {
   std::vector<std::string> result;
   if (!shared_names_) return result;
   for (const std::string_view name : *shared_names_) result.push_back(names::without_spaces(name));
   return result;
 }
 
-const std::string& program_part::source_of(std::size_t module) {
+const std::string& binary::source_of(std::size_t module) {
   std::string& source = sources_[module];
   if (source.empty()) source = host_.source_of(modules()[module]);
   if (source.empty()) source = device_.module(module).source;
@@ -72,13 +72,13 @@ const std::string& program_part::source_of(std::size_t module) {
   return source;
 }
 
-const shared_declaration* program_part::sharing_of(std::uint64_t placeholder) const {
+const shared_declaration* binary::sharing_of(std::uint64_t placeholder) const {
   const auto found = sharing_.find(placeholder);
   return found != sharing_.end() ? found->second : nullptr;
 }
 
 // Without a symbol, the macro's own text has no namespaces. But a .cu file may have seen the same line.
-std::string program_part::name_of_placeholder(const shared_declaration& declared) const {
+std::string binary::name_of_placeholder(const shared_declaration& declared) const {
   if (!declared.symbol.empty()) return names::printed(declared.symbol.substr(0, declared.symbol.find('.')));
   for (const registered_module& module : modules()) {
     for (const registered_variable& variable : module.variables) {
@@ -92,7 +92,7 @@ std::string program_part::name_of_placeholder(const shared_declaration& declared
   return declared.written;
 }
 
-std::vector<std::pair<std::string, registered_copy>> program_part::copies() {
+std::vector<std::pair<std::string, registered_copy>> binary::copies() {
   std::vector<std::pair<std::string, registered_copy>> found;
   // Under -rdc, every file that sees an inline variable registers the same placeholder.
   std::unordered_set<std::uint64_t> placeholders;
@@ -112,20 +112,20 @@ std::vector<std::pair<std::string, registered_copy>> program_part::copies() {
   return found;
 }
 
-const registered_variable* program_part::keep(const std::string& name, std::uint64_t placeholder,
-                                              std::uint64_t size) {
+const registered_variable* binary::keep(const std::string& name, std::uint64_t placeholder,
+                                        std::uint64_t size) {
   auto& [own_name, variable] = made_up_.emplace_back(name, registered_variable());
   variable = {own_name, placeholder, size};
   return &variable;
 }
 
-declaration program_part::declaration_of(const registered_copy& registered) {
+declaration binary::declaration_of(const registered_copy& registered) {
   const std::uint64_t placeholder = registered.variable->placeholder;
   if (!registered.has_storage() || placeholder == 0) return {};
   return host_.declaration_of(placeholder, modules()[registered.module]);
 }
 
-bool program_part::add_origin(const registered_copy& registered, copy& to) {
+bool binary::add_origin(const registered_copy& registered, copy& to) {
   const shared_declaration* shared = sharing_of(registered.variable->placeholder);
   if (shared != nullptr) to.by_macro.at = place_of({shared->file, shared->line});
   if (shared != nullptr && !registered.has_storage()) {
@@ -144,7 +144,7 @@ bool program_part::add_origin(const registered_copy& registered, copy& to) {
   return declared.holds_function_pointer.has_value();
 }
 
-place program_part::place_of(const source_line& line) {
+place binary::place_of(const source_line& line) {
   const auto [known, added] = real_paths_.try_emplace(line.file, line.file);
   if (added && starts_with(line.file, "/")) {
     std::error_code missing;
@@ -155,7 +155,7 @@ place program_part::place_of(const source_line& line) {
   return {known->second, line.line};
 }
 
-std::uint64_t program_part::stub_of(std::size_t module, const std::string& kernel) {
+std::uint64_t binary::stub_of(std::size_t module, const std::string& kernel) {
   auto& stubs = stubs_[module];
   if (stubs.empty()) {
     for (const registered_kernel& each : modules()[module].kernels) stubs.emplace(each.name, each.stub);
@@ -164,7 +164,7 @@ std::uint64_t program_part::stub_of(std::size_t module, const std::string& kerne
   return found != stubs.end() ? found->second : 0;
 }
 
-bool program_part::launches_any() {
+bool binary::launches_any() {
   const auto is_launched = [&](const registered_kernel& kernel) { return host_.can_run(kernel.stub); };
   const auto has_launched = [&](const registered_module& module) {
     return std::any_of(module.kernels.begin(), module.kernels.end(), is_launched);
@@ -173,13 +173,13 @@ bool program_part::launches_any() {
   return *launches_any_;
 }
 
-bool program_part::is_filled(std::size_t module, const registered_variable& constant) {
+bool binary::is_filled(std::size_t module, const registered_variable& constant) {
   const auto may_write = [](const placeholder_use& use) { return use.kind != placeholder_use::form::read; };
   return any(host_.uses_of(constant.placeholder), may_write) || sharing_of(constant.placeholder) != nullptr ||
          is_repaired() || device_.copy(module, constant.name).initial != 0;
 }
 
-bool program_part::has_other_filled_constant(const registered_copy& registered) {
+bool binary::has_other_filled_constant(const registered_copy& registered) {
   const std::size_t module = registered.module;
   const auto [filled, is_new] = filled_constants_.try_emplace(module);
   if (is_new) {

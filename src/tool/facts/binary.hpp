@@ -19,18 +19,18 @@ namespace cuconst::tool {
 struct registered_copy {
   static constexpr std::size_t no_module = ~std::size_t{0};
 
-  class program_part* part;
+  class binary* binary;
   std::size_t module;
   const registered_variable* variable;
 
   bool has_storage() const { return module != no_module; }
 };
 
-class program_part {
+class binary {
  public:
-  program_part(std::unique_ptr<loaded_code> code, std::string name, progress report_progress);
-  program_part(const program_part&) = delete;
-  program_part& operator=(const program_part&) = delete;
+  binary(std::unique_ptr<loaded_code> code, std::string name, progress report_progress);
+  binary(const binary&) = delete;
+  binary& operator=(const binary&) = delete;
 
   const std::string& name() const { return name_; }
   host_code& host() { return host_; }
@@ -38,7 +38,7 @@ class program_part {
   const std::vector<registered_module>& modules() const { return host_.registered().modules; }
 
   // What keeps it from being judged in full, one sentence for each cause.
-  std::vector<std::string> obstacles() const;
+  std::vector<std::string> unjudged() const;
 
   bool is_repaired() const { return shared_names_.has_value(); }
   // Without spaces. Empty unless it is repaired.

@@ -16,7 +16,7 @@ namespace {
 
 template <class Step>
 void for_each_copy(std::vector<examined_copy>& copies, Step step) {
-  for (examined_copy& each : copies) in_file(each.origin.part->name(), [&] { step(each); });
+  for (examined_copy& each : copies) in_file(each.origin.binary->name(), [&] { step(each); });
 }
 
 void follow_kept_addresses(const std::vector<registered_copy>& copies) {
@@ -24,7 +24,7 @@ void follow_kept_addresses(const std::vector<registered_copy>& copies) {
     return use.kind == host_action::escape && use.route == host_route::device_address;
   };
   for (const registered_copy& each : copies) {
-    host_code& host = each.part->host();
+    host_code& host = each.binary->host();
     if (any(host.uses_of(each.variable->placeholder), is_kept)) host.follow_kept_addresses();
   }
 }
@@ -39,7 +39,7 @@ bool is_lost(const placeholder_use& use) {
 bool reaches_joined_copies(const examined_copy& each, const placeholder_use& use,
                            const std::vector<placeholder_use>& all) {
   if (use.route == host_route::overload) return use.kind != host_action::read || !each.facts.has_storage;
-  const host_code& host = each.origin.part->host();
+  const host_code& host = each.origin.binary->host();
   const auto is_lost_beside_it = [&](const placeholder_use& other) {
     return is_lost(other) && host.function_at(other.code) == host.function_at(use.code);
   };
@@ -49,7 +49,7 @@ bool reaches_joined_copies(const examined_copy& each, const placeholder_use& use
 }
 
 void add_host_uses(examined_copy& to) {
-  const std::vector<placeholder_use>& all = to.origin.part->host().uses_of(to.origin.variable->placeholder);
+  const std::vector<placeholder_use>& all = to.origin.binary->host().uses_of(to.origin.variable->placeholder);
   for (placeholder_use use : all) {
     // Host code can read a const table's placeholder in place, so taking its address hints at no write.
     if (to.facts.read_only && use.kind == host_action::escape) continue;
@@ -61,7 +61,7 @@ void add_host_uses(examined_copy& to) {
 }
 
 examined_copy from_registration(const registered_copy& origin, sharing by_macro, const surroundings& around) {
-  program_part& part = *origin.part;
+  binary& owner = *origin.binary;
   const registered_variable& variable = *origin.variable;
   examined_copy result{origin, {}, {}, {}, {}};
   copy& facts = result.facts;
@@ -71,25 +71,25 @@ examined_copy from_registration(const registered_copy& origin, sharing by_macro,
   facts.was_extern = variable.was_extern;
   facts.in_function = variable.placeholder == 0;
   facts.has_storage = origin.has_storage();
-  facts.device_linked = facts.has_storage && part.modules()[origin.module].relocatable;
+  facts.device_linked = facts.has_storage && owner.modules()[origin.module].relocatable;
   facts.exported = !variable.far && around.reachable_from_elsewhere(origin);
   facts.open = variable.far || facts.exported;
-  facts.repaired = part.is_repaired();
+  facts.repaired = owner.is_repaired();
   facts.shared_by_repair =
       facts.repaired && around.is_named_to_repair && facts.has_storage && !facts.in_function;
   facts.by_macro = std::move(by_macro);
-  if (const shared_declaration* shared = part.sharing_of(variable.placeholder)) {
+  if (const shared_declaration* shared = owner.sharing_of(variable.placeholder)) {
     facts.holds_code = (shared->flags & CUCONST_POINTS_TO_CODE) != 0;
   }
   if (facts.device_linked) {
-    facts.backed = in_file(part.name(), [&] { return part.device().is_backed(variable.name); });
+    facts.backed = in_file(owner.name(), [&] { return owner.device().is_backed(variable.name); });
   }
   add_host_uses(result);
   return result;
 }
 
 void drop_dead_host_uses(examined_copy& each) {
-  host_code& host = each.origin.part->host();
+  host_code& host = each.origin.binary->host();
   erase_if(each.host_uses, [&](const placeholder_use& use) {
     if (host.can_run(use.code)) return false;
     each.facts.idle_writer |= use.kind != host_action::read && !host.has_symbols();
@@ -104,7 +104,7 @@ void drop_dead_host_uses(examined_copy& each) {
 
 // The order of the calls in the code stands in for the order in which they run.
 bool is_read_and_then_written(const examined_copy& each) {
-  const host_code& host = each.origin.part->host();
+  const host_code& host = each.origin.binary->host();
   std::map<const address_range*, std::uint64_t> last_writes;  // by function
   for (const placeholder_use& use : each.host_uses) {
     if (use.kind != host_action::write || use.route != host_route::library) continue;
@@ -143,7 +143,7 @@ void spread_library_uses(std::vector<examined_copy>& copies) {
 
 void add_device_facts(examined_copy& each) {
   if (!each.facts.has_storage) return;
-  device_facts& device = each.origin.part->device();
+  device_facts& device = each.origin.binary->device();
   const device_module& module = device.module(each.origin.module);
   const device_copy& found = device.copy(each.origin.module, each.origin.variable->name);
   each.device_uses = found.uses;
@@ -162,23 +162,24 @@ void add_device_facts(examined_copy& each) {
 }
 
 party party_of(const examined_copy& each, const placeholder_use& use) {
-  program_part& part = *each.origin.part;
-  party who = host_party(each.facts, part.place_of(part.host().line_of(use.code)));
+  binary& owner = *each.origin.binary;
+  party who = host_party(each.facts, owner.place_of(owner.host().line_of(use.code)));
   who.certain = use.kind != host_action::escape;
   who.route = use.route == host_route::overload ? host_route::symbol : use.route;
-  const address_range* function = use.kind == host_action::read ? part.host().function_at(use.code) : nullptr;
+  const address_range* function =
+      use.kind == host_action::read ? owner.host().function_at(use.code) : nullptr;
   if (function == nullptr) return who;
-  who.function = part.host().function_name_at(use.code);
-  if (each.facts.has_storage && part.modules()[each.origin.module].unoptimised)
+  who.function = owner.host().function_name_at(use.code);
+  if (each.facts.has_storage && owner.modules()[each.origin.module].unoptimised)
     who.function_size = function->size;
   return who;
 }
 
-void add_kernel(const device_use& use, program_part& part, copy& to) {
+void add_kernel(const device_use& use, binary& owner, copy& to) {
   party who;
   who.kernel = kernel_name(*use.kernel);
-  who.source = part.source_of(use.module);
-  who.binary = part.host().file_of(part.modules()[use.module]);
+  who.source = owner.source_of(use.module);
+  who.binary = owner.host().file_of(owner.modules()[use.module]);
   who.idle = use.idle;
   who.certain = use.access.reads && !use.doubtful;
   who.through_pointer = who.certain && use.through_pointer.reads;
@@ -192,7 +193,7 @@ void add_kernel(const device_use& use, program_part& part, copy& to) {
 
 copy described(examined_copy& each) {
   copy& facts = each.facts;
-  if (each.origin.part->add_origin(each.origin, facts)) facts.may_hold_code = false;
+  if (each.origin.binary->add_origin(each.origin, facts)) facts.may_hold_code = false;
   const auto is_more_than_lending = [](const placeholder_use& use) {
     return use.kind == host_action::write ||
            (use.kind == host_action::escape && use.route != host_route::device_address);
@@ -208,7 +209,7 @@ copy described(examined_copy& each) {
     all.push_back(party_of(each, use));
     facts.mistakes.allocates |= use.kind == host_action::allocation;
   }
-  for (const device_use& use : each.device_uses) add_kernel(use, *each.origin.part, facts);
+  for (const device_use& use : each.device_uses) add_kernel(use, *each.origin.binary, facts);
   return std::move(facts);
 }
 
@@ -218,9 +219,9 @@ bool may_lack_copies(const std::vector<examined_copy>& copies, const surrounding
            if (each.facts.by_macro.group != 0 || !each.facts.has_storage ||
                !is_clang_static(each.origin.variable->name))
              return false;
-           program_part& part = *each.origin.part;
-           return each.host_may_write() && base_name(part.declaration_of(each.origin).place.file) !=
-                                               part.source_of(each.origin.module);
+           binary& owner = *each.origin.binary;
+           return each.host_may_write() && base_name(owner.declaration_of(each.origin).place.file) !=
+                                               owner.source_of(each.origin.module);
          });
 }
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t unpacking_allowance = 2 << 20;
 
-using module_place = std::pair<program_part*, std::size_t>;
+using module_place = std::pair<binary*, std::size_t>;
 
 struct searched_module {
   module_place place;
@@ -22,19 +22,20 @@ struct searched_module {
   std::uint64_t ptx_size;  // what judging it would unpack
 };
 
-std::vector<searched_module> modules_with_kernels(std::deque<program_part>& parts) {
+std::vector<searched_module> modules_with_kernels(std::deque<binary>& binaries) {
   std::vector<searched_module> found;
-  for (program_part& part : parts) {
-    for (std::size_t index = 0; index < part.modules().size(); ++index) {
+  for (binary& owner : binaries) {
+    for (std::size_t index = 0; index < owner.modules().size(); ++index) {
       // The device link makes one variable of an inline function's static.
-      const registered_module& module = part.modules()[index];
+      const registered_module& module = owner.modules()[index];
       if (module.kernels.empty() || module.relocatable) continue;
       const std::vector<fatbin_entry> entries = fatbin_entries(module.container);
       const fatbin_entry* cubin = newest_entry(entries, fatbin_entry::cubin);
       const fatbin_entry* ptx = newest_entry(entries, fatbin_entry::ptx);
       if (cubin == nullptr && ptx == nullptr) continue;
-      found.push_back(
-          {{&part, index}, *(cubin != nullptr ? cubin : ptx), (ptx != nullptr ? ptx : cubin)->unpacked_size});
+      found.push_back({{&owner, index},
+                       *(cubin != nullptr ? cubin : ptx),
+                       (ptx != nullptr ? ptx : cubin)->unpacked_size});
     }
   }
   return found;
@@ -57,8 +58,8 @@ std::vector<std::string> statics_in(const fatbin_entry& entry) {
 
 }  // namespace
 
-function_statics find_function_statics(std::deque<program_part>& parts) {
-  const std::vector<searched_module> modules = modules_with_kernels(parts);
+function_statics find_function_statics(std::deque<binary>& binaries) {
+  const std::vector<searched_module> modules = modules_with_kernels(binaries);
   if (modules.size() < 2) return {};
   std::uint64_t packed = 0;
   for (const searched_module& each : modules)
@@ -94,8 +95,8 @@ function_statics find_function_statics(std::deque<program_part>& parts) {
     spent += is_affordable ? cost : 0;
     for (const auto& [module, device_name] : homes) {
       (is_affordable ? paid_for : left_out).insert(module->place);
-      const auto [part, index] = module->place;
-      if (is_affordable) result.copies[name].push_back({part, index, part->keep(device_name)});
+      const auto [owner, index] = module->place;
+      if (is_affordable) result.copies[name].push_back({owner, index, owner->keep(device_name)});
     }
   }
   result.modules_left_out = left_out.size();

@@ -14,6 +14,6 @@ struct function_statics {
   std::size_t modules_left_out = 0;                            // because they would take too long
 };
 
-function_statics find_function_statics(std::deque<program_part>& parts);
+function_statics find_function_statics(std::deque<binary>& binaries);
 
 }  // namespace cuconst::tool

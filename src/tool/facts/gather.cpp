@@ -68,9 +68,9 @@ class multi_program_gatherer {
   void add_folder(const std::string& path) {
     report_progress_("looking through " + path);
     const folder_content content = read_folder(path);
-    add_unjudged(content.unread);
+    add_unjudged(content.unjudged);
     for (const std::string& each : content.wheels) wheels_.push_back({each, false});
-    bool is_empty = content.wheels.empty() && content.unread.empty();
+    bool is_empty = content.wheels.empty() && content.unjudged.empty();
     for (const std::string& each : content.code) {
       if (is_nvidia_library(each)) continue;
       in_folders_.add(on_disk(each));
@@ -84,10 +84,10 @@ class multi_program_gatherer {
       report_progress_("unpacking " + wheel.path);
       const unpacked_wheel unpacked(wheel.path,
                                     [](const auto& member) { return !is_nvidia_library(member); });
-      add_unjudged(unpacked.unread());
+      add_unjudged(unpacked.unjudged());
       collection members;
       for (const file_location& each : unpacked.code()) members.add(each);
-      if (wheel.named && members.empty() && unpacked.unread().empty())
+      if (wheel.named && members.empty() && unpacked.unjudged().empty())
         throw error(wheel.path + holds_no_code);
       add_programs(programs_in_wheel(members, wheel.path), members);
     } catch (const error& cause) {
@@ -97,10 +97,10 @@ class multi_program_gatherer {
 
   void add_programs(const sorted_programs& sorted, const collection& libraries) {
     has_code_ |= !libraries.empty() || !sorted.programs.empty();
-    for (const program& each : sorted.programs) {
+    for (const found_program& each : sorted.programs) {
       try {
         // The tests of a library are often many executables that add no device code to it.
-        const std::vector<std::string> what_counts = program_files(each.files, &libraries).what_counts();
+        const std::vector<std::string> what_counts = program(each.files, &libraries).what_counts();
         if (what_counts.empty() || !gathered_.insert(what_counts).second) continue;
         add_facts(gather_program(each.files, &libraries, wanted_, report_progress_), each.name);
       } catch (const error& cause) {

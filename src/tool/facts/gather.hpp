@@ -18,8 +18,8 @@ enum class extent {
 // Called again and again with a few words on what is being done.
 using progress = std::function<void(const std::string&)>;
 
-// The paths are files, folders and wheels. The files are one program, and programs.hpp sorts the rest. What
-// cannot be read is listed in `unjudged`. If it is the only input, this throws instead.
+// The paths are files, folders and wheels. The files are one program, and inputs/sort_programs.hpp sorts the
+// rest. What cannot be read is listed in `unjudged`. If it is the only input, this throws instead.
 program_facts gather(const std::vector<std::string>& paths, extent wanted, const progress& report_progress);
 
 class collection;

@@ -21,42 +21,39 @@ class gatherer {
  public:
   gatherer(const std::vector<file_location>& named, const collection* nearby, extent wanted,
            const progress& report_progress)
-      : files_(named, nearby),
+      : program_(named, nearby),
         is_one_file_(named.size() == 1),
         wanted_(wanted),
         report_progress_(report_progress) {}
 
   program_facts gather() {
-    if (is_one_file_ && files_.files().empty()) throw error(files_.unread()[0]);
-    facts_.unjudged = files_.unread();
-    facts_.gaps = files_.lacking();
-    open_parts();
-    for (program_part& each : parts_) add_copies_and_banks(each);
+    if (is_one_file_ && program_.files().empty()) throw error(program_.unjudged()[0]);
+    facts_.unjudged = program_.unjudged();
+    facts_.gaps = program_.gaps();
+    open_binaries();
+    for (binary& each : binaries_) add_copies_and_banks(each);
     for (const auto& [name, copies] : copies_) add_variable(name, copies);
     add_function_statics();
     add_managed_variables();
-    for (program_part& each : parts_) {
-      for (const std::string& trouble : each.host().debug_troubles())
-        facts_.gaps.push_back({&gaps::unreadable_debug, 1, trouble});
-    }
-    add_library_obstacles();
+    for (binary& each : binaries_) append(facts_.gaps, each.host().debug_gaps());
+    add_unjudged_libraries();
     if (facts_.module_count == 0 && facts_.unjudged.empty()) note_lack_of_cuda();
     return std::move(facts_);
   }
 
  private:
-  void add_obstacle(const std::string& obstacle, bool named) {
-    std::vector<std::string>& all = named ? facts_.unjudged : library_obstacles_;
-    if (std::find(all.begin(), all.end(), obstacle) == all.end()) all.push_back(obstacle);
+  void add_unjudged(const std::string& why, bool named) {
+    std::vector<std::string>& all = named ? facts_.unjudged : unjudged_libraries_;
+    if (std::find(all.begin(), all.end(), why) == all.end()) all.push_back(why);
   }
 
   // Someone else's library must not make every check of a program fail, if there is anything else to judge.
-  void add_library_obstacles() {
-    for (const std::string& obstacle : library_obstacles_) {
+  void add_unjudged_libraries() {
+    for (const std::string& why : unjudged_libraries_) {
       if (facts_.module_count == 0) {
-        facts_.unjudged.push_back(obstacle);
+        facts_.unjudged.push_back(why);
       } else {
-        facts_.gaps.push_back({&gaps::unreadable_library, 1, "a needed library was not judged: " + obstacle});
+        facts_.gaps.push_back({&gaps::unreadable_library, 1, "a needed library was not judged: " + why});
       }
     }
   }
@@ -68,22 +65,21 @@ class gatherer {
       step();
     } catch (const error& cause) {
       if (named && is_one_file_) throw;
-      add_obstacle(cause.what(), named);
+      add_unjudged(cause.what(), named);
     }
   }
 
-  void open_parts() {
+  void open_binaries() {
     std::vector<const input_file*> objects;
     std::vector<std::string> object_paths;
     std::unordered_set<std::string_view> overriding;
     const auto matters = [](const input_file* each) {
       return each->has_modules() || each->has_shared_variables();
     };
-    for (const program_file& file : files_.files()) {
+    for (const program_file& file : program_.files()) {
       const input_file& input = *file.input;
       // Unlike a damaged library, one with HIP code is known to have variables that go unjudged.
-      for (const std::string& obstacle : input.obstacles())
-        add_obstacle(obstacle, file.named || input.has_hip_code());
+      for (const std::string& why : input.unjudged()) add_unjudged(why, file.named || input.has_hip_code());
       if (input.contents().empty()) continue;
       if (!input.is_linked()) {
         objects.push_back(&input);
@@ -91,7 +87,7 @@ class gatherer {
       } else if (matters(&input)) {
         report_progress_("reading " + input.path());
         tolerating_damage(file.named, [&] {
-          add_part(load(input, overriding), input.path(), file.named);
+          add_binary(load(input, overriding), input.path(), file.named);
           if (!file.at_start) return;
           for (const std::string_view name : input.inline_functions()) overriding.insert(name);
         });
@@ -100,18 +96,18 @@ class gatherer {
     if (any(objects, matters)) {
       const std::string name = listed(object_paths, 2);
       report_progress_("reading " + name);
-      tolerating_damage(true, [&] { add_part(load(objects), name, true); });
+      tolerating_damage(true, [&] { add_binary(load(objects), name, true); });
     }
   }
 
-  void add_part(std::unique_ptr<loaded_code> code, const std::string& name, bool named) {
-    const program_part& added = parts_.emplace_back(std::move(code), name, report_progress_);
+  void add_binary(std::unique_ptr<loaded_code> code, const std::string& name, bool named) {
+    const binary& added = binaries_.emplace_back(std::move(code), name, report_progress_);
     ++facts_.file_count;
-    for (const std::string& obstacle : added.obstacles()) add_obstacle(obstacle, named);
+    for (const std::string& why : added.unjudged()) add_unjudged(why, named);
     for (const std::string& shared : added.shared_names()) shared_.insert(shared);
   }
 
-  void add_copies_and_banks(program_part& from) {
+  void add_copies_and_banks(binary& from) {
     for (const registered_module& module : from.modules()) {
       facts_.module_count +=
           module.variables.empty() && module.managed.empty() && module.kernels.empty() ? 0 : 1;
@@ -143,13 +139,13 @@ class gatherer {
       return each.by_macro.group != 0 && !each.by_macro.is_written;
     };
     return any(of.copies, lacks_write) && of.name.find("::") != std::string::npos &&
-           any(files_.files(),
+           any(program_.files(),
                [&](const program_file& file) { return file.input->has_string_ending_in(of.name); });
   }
 
   // These come last, when many of the modules have been unpacked anyway.
   void add_function_statics() {
-    const function_statics found = find_function_statics(parts_);
+    const function_statics found = find_function_statics(binaries_);
     for (const auto& [name, copies] : found.copies) add_variable(name, copies);
     if (found.modules_left_out == 0) return;
     facts_.gaps.push_back({&gaps::function_statics, found.modules_left_out,
@@ -161,12 +157,12 @@ class gatherer {
 
   // Host code uses a managed variable through a pointer, which is not followed. But one copy cannot be split.
   void add_managed_variables() {
-    using placeholders = std::set<std::pair<const program_part*, std::uint64_t>>;
+    using placeholders = std::set<std::pair<const binary*, std::uint64_t>>;
     std::map<std::string, std::map<std::uint64_t, placeholders>> by_name_and_size;
-    for (const program_part& part : parts_) {
-      for (const registered_module& module : part.modules()) {
+    for (const binary& owner : binaries_) {
+      for (const registered_module& module : owner.modules()) {
         for (const registered_variable& each : module.managed)
-          by_name_and_size[names::printed(each.name)][each.size].emplace(&part, each.placeholder);
+          by_name_and_size[names::printed(each.name)][each.size].emplace(&owner, each.placeholder);
       }
     }
     for (const auto& [name, by_size] : by_name_and_size) {
@@ -180,14 +176,14 @@ class gatherer {
   // A placeholder with external linkage can be written by any file, so all of them must be at hand.
   bool is_reachable_from_elsewhere(const registered_copy& copy) {
     if (copy.variable->placeholder == 0) return false;
-    const std::string_view name = copy.part->host().exported_name(copy.variable->placeholder);
+    const std::string_view name = copy.binary->host().exported_name(copy.variable->placeholder);
     // Under -rdc, nvcc gives even an anonymous namespace's placeholders external linkage.
     if (name.empty() || is_rdc_static(copy.variable->name)) return false;
-    const bool has_whole_program = copy.part->host().is_linked() && files_.files()[0].at_start &&
-                                   files_.lacking().empty() && files_.unread().empty();
+    const bool has_whole_program = copy.binary->host().is_linked() && program_.files()[0].at_start &&
+                                   program_.gaps().empty() && program_.unjudged().empty();
     if (!has_whole_program) return true;
     if (dynamic_names_.empty()) {
-      for (const program_file& file : files_.files()) {
+      for (const program_file& file : program_.files()) {
         for (const std::string_view symbol : file.input->dynamic_symbols()) ++dynamic_names_[symbol];
       }
     }
@@ -196,20 +192,20 @@ class gatherer {
 
   void note_lack_of_cuda() {
     std::vector<std::string> named;
-    for (const program_file& file : files_.files()) {
+    for (const program_file& file : program_.files()) {
       if (file.named) named.push_back(file.input->path());
     }
     facts_.notes.push_back(lack_of_cuda_in(named));
   }
 
-  program_files files_;
+  program program_;
   bool is_one_file_;
   extent wanted_;
   const progress& report_progress_;
   program_facts facts_;
-  std::vector<std::string> library_obstacles_;
+  std::vector<std::string> unjudged_libraries_;
   surroundings around_{[this](const registered_copy& copy) { return is_reachable_from_elsewhere(copy); }};
-  std::deque<program_part> parts_;
+  std::deque<binary> binaries_;
   std::map<std::string, std::vector<registered_copy>> copies_;
   std::unordered_set<std::string> shared_;
   std::unordered_map<std::string_view, int> dynamic_names_;

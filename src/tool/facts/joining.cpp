@@ -58,7 +58,7 @@ std::vector<sharing> join_copies(const std::string& name, const std::vector<regi
   origins.reserve(copies.size());
   int groups = 0;
   for (const registered_copy& copy : copies) {
-    const shared_declaration* shared = copy.part->sharing_of(copy.variable->placeholder);
+    const shared_declaration* shared = copy.binary->sharing_of(copy.variable->placeholder);
     origins.push_back(not_shared);
     if (shared == nullptr) continue;
     const auto [repeat, is_new] = repeats.try_emplace(

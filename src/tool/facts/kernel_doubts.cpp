@@ -14,7 +14,7 @@ void drop_explained_guesses(std::vector<examined_copy>& copies) {
   const auto is_guess = [](const device_use& use) { return !use.access.reads; };
   for (examined_copy& each : copies) {
     if (!each.facts.machine_code || !each.facts.constant || each.may_be_uploaded()) continue;
-    if (any(each.device_uses, is_guess) && each.origin.part->has_other_filled_constant(each.origin)) {
+    if (any(each.device_uses, is_guess) && each.origin.binary->has_other_filled_constant(each.origin)) {
       erase_if(each.device_uses, is_guess);
     }
   }
@@ -24,12 +24,12 @@ void drop_explained_guesses(std::vector<examined_copy>& copies) {
 // own, the others' are not users.
 void drop_unlaunched_twins(std::vector<examined_copy>& copies) {
   std::unordered_map<const std::string*, std::string> printed;
-  std::unordered_map<std::string_view, std::vector<std::pair<program_part*, const device_use*>>> twins;
+  std::unordered_map<std::string_view, std::vector<std::pair<binary*, const device_use*>>> twins;
   for (const examined_copy& each : copies) {
     for (const device_use& use : each.device_uses) {
       const auto [name, added] = printed.try_emplace(use.kernel);
       if (added) name->second = names::printed(*use.kernel);
-      twins[name->second].emplace_back(each.origin.part, &use);
+      twins[name->second].emplace_back(each.origin.binary, &use);
     }
   }
   std::set<std::string_view> launched;
@@ -41,7 +41,8 @@ void drop_unlaunched_twins(std::vector<examined_copy>& copies) {
   }
   for (examined_copy& each : copies) {
     erase_if(each.device_uses, [&](const device_use& use) {
-      return launched.count(printed[use.kernel]) != 0 && !each.origin.part->launches(use.module, *use.kernel);
+      return launched.count(printed[use.kernel]) != 0 &&
+             !each.origin.binary->launches(use.module, *use.kernel);
     });
   }
 }
@@ -52,20 +53,20 @@ void drop_unlaunched_twins(std::vector<examined_copy>& copies) {
 // A kernel may never run if it is a template whose instances in several files share a stub, so that the
 // runtime picks just one.
 void doubt_idle_kernels(std::vector<examined_copy>& copies) {
-  std::set<std::pair<const program_part*, std::uint64_t>> served;
+  std::set<std::pair<const binary*, std::uint64_t>> served;
   for (const examined_copy& each : copies) {
     if (!each.may_be_uploaded()) continue;
     for (const device_use& use : each.device_uses)
-      served.emplace(each.origin.part, each.origin.part->stub_of(use.module, *use.kernel));
+      served.emplace(each.origin.binary, each.origin.binary->stub_of(use.module, *use.kernel));
   }
   for (examined_copy& each : copies) {
-    program_part& part = *each.origin.part;
+    binary& owner = *each.origin.binary;
     for (device_use& use : each.device_uses) {
-      const std::uint64_t stub = part.stub_of(use.module, *use.kernel);
+      const std::uint64_t stub = owner.stub_of(use.module, *use.kernel);
       const bool has_served_twin = stub != 0 && !each.facts.device_linked && !each.may_be_uploaded() &&
-                                   served.count({&part, stub}) != 0;
-      use.idle = part.launches(use.module, *use.kernel) ? part.host().is_launch_uncalled(stub)
-                                                        : part.launches_any() || each.facts.idle_writer;
+                                   served.count({&owner, stub}) != 0;
+      use.idle = owner.launches(use.module, *use.kernel) ? owner.host().is_launch_uncalled(stub)
+                                                         : owner.launches_any() || each.facts.idle_writer;
       use.doubtful = has_served_twin || use.idle;
     }
   }

@@ -23,14 +23,14 @@ bool is_store(const placeholder_use& use) { return !is_load(use); }
 // A shared variable's type is known, as the text `const char* type_signature() [with Type = float*]`.
 bool may_be_pointer(const examined_copy& each) {
   if (each.facts.size != sizeof(void*)) return false;
-  const shared_declaration* shared = each.origin.part->sharing_of(each.origin.variable->placeholder);
+  const shared_declaration* shared = each.origin.binary->sharing_of(each.origin.variable->placeholder);
   const std::size_t type = shared != nullptr ? shared->type.find('=') : std::string::npos;
   return type == std::string::npos || shared->type.find('*', type) != std::string::npos;
 }
 
 // The overloads look at a pointer's value, in case it is meant to be the symbol.
 bool is_look_by_overload(const examined_copy& each, const placeholder_use& load) {
-  const host_code& host = each.origin.part->host();
+  const host_code& host = each.origin.binary->host();
   const auto is_beside_it = [&](const placeholder_use& use) {
     return use.route != host_route::symbol && host.function_at(use.code) == host.function_at(load.code);
   };
@@ -48,7 +48,7 @@ bool is_read_back(const examined_copy& each, const placeholder_use& use) {
 // a lambda or a table of virtual functions may still point to that twin. So a pointer to a function shows
 // that it runs only if the function also does what no kernel would.
 bool runs_on_host(const examined_copy& each, const placeholder_use& use) {
-  host_code& host = each.origin.part->host();
+  host_code& host = each.origin.binary->host();
   if (host.liveness_of(use.code) != liveness::pointed_to) return host.is_called(use.code);
   const auto is_beside_it = [&](const placeholder_use& other) {
     return other.kind != host_action::escape && host.function_at(other.code) == host.function_at(use.code);
@@ -60,7 +60,7 @@ bool runs_on_host(const examined_copy& each, const placeholder_use& use) {
 }  // namespace
 
 void keep_real_mistakes(examined_copy& each) {
-  host_code& host = each.origin.part->host();
+  host_code& host = each.origin.binary->host();
   std::vector<placeholder_use>& uses = each.mistakes;
   // A const placeholder has the initial value, and an open one may be used in ways that are not seen. If
   // that is for want of the other files, the rule says so.

@@ -31,7 +31,7 @@ bool is_written_by_hand(const std::vector<examined_copy>& copies) {
     if (written.size() < 2) continue;
     std::set<std::pair<std::string, int>> places;
     for (const registered_copy& each : written) {
-      const source_line place = each.part->declaration_of(each).place;
+      const source_line place = each.binary->declaration_of(each).place;
       if (place.file.empty() || each.variable->was_extern) return true;
       if (!places.emplace(base_name(place.file), place.line).second) return true;
     }
@@ -72,7 +72,7 @@ bool is_suspect_by_itself(const std::vector<examined_copy>& copies) {
       copies.size() > 1 && any(copies, [](const auto& each) { return each.facts.by_macro.group != 0; });
   // Only debug information shows a pointer to a function inside a struct.
   if (is_shared && first.facts.size % sizeof(void*) == 0 &&
-      first.origin.part->declaration_of(first.origin).holds_function_pointer.value_or(false)) {
+      first.origin.binary->declaration_of(first.origin).holds_function_pointer.value_or(false)) {
     return true;
   }
   return any(copies, [&](const examined_copy& each) {

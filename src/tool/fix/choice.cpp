@@ -128,8 +128,8 @@ class chooser {
       settled_.insert(splits.begin(), splits.end());
       candidates_.push_back({&of, group, std::move(wanted)});
     } else if (splits[0]->one_line_cures) {
-      refuse(wanted, splits, "the copy that is written may be an unrelated variable of the same name",
-             "if they are one, run cuconst fix again with --share " + shell_word(of.name));
+      leave(wanted, splits, "the copy that is written may be an unrelated variable of the same name",
+            "if they are one, run cuconst fix again with --share " + shell_word(of.name));
     }
   }
 
@@ -163,28 +163,28 @@ class chooser {
     result_.left.push_back(advice_for(of, all));
   }
 
-  void refuse(const request& wanted, const std::vector<const finding*>& splits, const std::string& reason,
-              const std::string& by_hand) {
+  void leave(const request& wanted, const std::vector<const finding*>& splits, const std::string& reason,
+             const std::string& by_hand) {
     settled_.insert(splits.begin(), splits.end());
-    result_.left.push_back(refusal_of(wanted, reason, by_hand));
+    result_.left.push_back(left_to_user(wanted, reason, by_hand));
   }
 
   void decide(const candidate& each) {
     const std::string& name = each.of->name;
     if (any(each.copies, [&](const copy* other) { return other->size != each.copies[0]->size; })) {
-      refuse(each.wanted, {}, "its copies differ in size",
-             "build every file from the same header with the same macros, and run cuconst fix again");
+      leave(each.wanted, {}, "its copies differ in size",
+            "build every file from the same header with the same macros, and run cuconst fix again");
     } else if (const copy* namesake = namesake_in_the_way(each)) {
-      refuse(each.wanted, {},
-             "the library could not tell it from the variable of that name in " +
-                 shown_path(shown_declaration(*namesake).file),
-             "give the two different names or namespaces, rebuild, and run cuconst fix again");
+      leave(each.wanted, {},
+            "the library could not tell it from the variable of that name in " +
+                shown_path(shown_declaration(*namesake).file),
+            "give the two different names or namespaces, rebuild, and run cuconst fix again");
     } else if (each.copies[0]->constant && bytes_in_one_bank(each) > bank_capacity) {
-      refuse(each.wanted, {}, "shared copies would overflow the 64 KB of constant memory",
-             std::string(rdc_cure));
+      leave(each.wanted, {}, "shared copies would overflow the 64 KB of constant memory",
+            std::string(rdc_cure));
     } else if (!named_.matches(name) && is_written_by_hand_elsewhere(name)) {
-      refuse(each.wanted, {}, "in another of these programs several files each write their own copy",
-             "if those are meant to be equal, run cuconst fix again with --share " + shell_word(name));
+      leave(each.wanted, {}, "in another of these programs several files each write their own copy",
+            "if those are meant to be equal, run cuconst fix again with --share " + shell_word(name));
     } else {
       add_request(each.wanted);
     }
@@ -223,9 +223,8 @@ class chooser {
           "some copies of '" + wanted.variable + "' in " + *wanted.binaries.begin() +
           " have no debug information; the edit covers them if they have that declaration");
     } else {
-      refuse(
-          wanted, {}, "the program has no debug information that says where it is declared",
-          "rebuild with -g, or in CMake as Debug or RelWithDebInfo, and run cuconst fix again; or " + cure);
+      leave(wanted, {}, "the program has no debug information that says where it is declared",
+            "rebuild with -g, or in CMake as Debug or RelWithDebInfo, and run cuconst fix again; or " + cure);
     }
   }
 
@@ -276,7 +275,7 @@ class chooser {
   const name_patterns& named_;
   std::vector<candidate> candidates_;
   std::vector<std::pair<request, std::string>> undeclared_;  // each with the cure that `check` gives
-  std::set<const finding*> settled_;                         // those that became a request or a refusal
+  std::set<const finding*> settled_;  // those that became a request, or were left with a reason
   choice result_;
 };
 
@@ -286,7 +285,7 @@ choice choose(const program_facts& facts, const std::vector<finding>& findings, 
   return chooser(facts, findings, named).choose();
 }
 
-finding refusal_of(const request& wanted, const std::string& reason, const std::string& by_hand) {
+finding left_to_user(const request& wanted, const std::string& reason, const std::string& by_hand) {
   finding result;
   result.severity = wanted.severity;
   result.variable = wanted.variable;

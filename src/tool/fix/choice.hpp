@@ -33,6 +33,6 @@ struct choice {
 choice choose(const program_facts& facts, const std::vector<finding>& findings, const name_patterns& named);
 
 // A finding that says why the request is not met. Without `by_hand` it says to add the two lines.
-finding refusal_of(const request& wanted, const std::string& reason, const std::string& by_hand = {});
+finding left_to_user(const request& wanted, const std::string& reason, const std::string& by_hand = {});
 
 }  // namespace cuconst::tool::fix

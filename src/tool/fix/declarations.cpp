@@ -145,14 +145,14 @@ std::optional<int> line_of_macro_after(const outlined_file& file, const declarat
   return std::nullopt;
 }
 
-obstacle lack_of_declaration(const outlined_file& file, int line) {
+cannot_edit lack_of_declaration(const outlined_file& file, int line) {
   const std::vector<token>& all = file.tokens();
   for (std::size_t at = 0; at < all.size(); ++at) {
     const bool is_call = all[at].is_word() && at + 1 < all.size() && all[at + 1].is("(");
     if (all[at].line != line || !(is_call || looks_like_macro(all[at]))) continue;
-    return obstacle("a macro makes its declaration, unless the file has changed since the build");
+    return cannot_edit("a macro makes its declaration, unless the file has changed since the build");
   }
-  return obstacle(
+  return cannot_edit(
       "that line does not declare it, so the file seems to have changed since the build",
       "rebuild, and run cuconst fix again; if this stays, add CUCONST_SHARE after the declaration");
 }
@@ -171,9 +171,9 @@ void require_own_namespaces(const outlined_file& file, const declarator& found,
     if (starts_something && file.statement_of(*each) != nullptr)
       return;  // and not inside a type or a function
   }
-  throw obstacle("its namespace is not the one that this file gives it",
-                 "include <cuconst/declare.hpp> before that namespace opens, and add CUCONST_SHARE(" +
-                     variable.bare + variable.arguments + "); after the declaration");
+  throw cannot_edit("its namespace is not the one that this file gives it",
+                    "include <cuconst/declare.hpp> before that namespace opens, and add CUCONST_SHARE(" +
+                        variable.bare + variable.arguments + "); after the declaration");
 }
 
 // Whether the file defines a type or a namespace of this name on every way to `place`.
@@ -201,10 +201,10 @@ void require_known_arguments(const outlined_file& file, const declarator& found,
                 is_defined_before(file, each.text, *found.whole->tokens.back());
   }
   if (is_known) return;
-  throw obstacle("its template arguments may not be declared at that line",
-                 "include <cuconst/declare.hpp>, and add CUCONST_SHARE(" + variable.bare +
-                     variable.arguments +
-                     "); in one header that all its files include, after the template and those arguments");
+  throw cannot_edit(
+      "its template arguments may not be declared at that line",
+      "include <cuconst/declare.hpp>, and add CUCONST_SHARE(" + variable.bare + variable.arguments +
+          "); in one header that all its files include, after the template and those arguments");
 }
 
 // As with `extern int x[];`, or a struct that is only announced. The macro needs the size.
@@ -259,8 +259,8 @@ found_declarations find_declarations(const outlined_file& file, const std::strin
   const std::vector<declarator> all = declarators_of(file, wanted);
   const auto built = at_line(file, all, line);
   if (built == all.end()) throw lack_of_declaration(file, line);
-  if (!ends_in_own_branch(*built)) throw obstacle("an #if divides its declaration");
-  if (may_lack_size(file, *built)) throw obstacle("its size is not known at that line");
+  if (!ends_in_own_branch(*built)) throw cannot_edit("an #if divides its declaration");
+  if (may_lack_size(file, *built)) throw cannot_edit("its size is not known at that line");
   require_own_namespaces(file, *built, wanted);
   require_known_arguments(file, *built, wanted);
 

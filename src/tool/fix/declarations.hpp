@@ -30,7 +30,7 @@ struct found_declarations {
 };
 
 // `variable` is a name as `check` prints it, and `line` is where it was declared when the program was built.
-// Throws an obstacle.
+// Throws `cannot_edit`.
 found_declarations find_declarations(const outlined_file& file, const std::string& variable, int line);
 
 // The line of a CUCONST_SHARE that the file already has for the variable, even if lines have moved.

@@ -56,9 +56,9 @@ class planner {
     for (const request& each : chosen.requests) {
       request in_header = each;
       in_header.declaration = each.extern_declaration;
-      const bool is_met = !in_header.declaration.file.empty() && !meet_or_refuse(in_header).has_value();
+      const bool is_met = !in_header.declaration.file.empty() && !meet_or_leave(in_header).has_value();
       if (is_met) continue;
-      if (std::optional<finding> refusal = meet_or_refuse(each)) result_.left.push_back(std::move(*refusal));
+      if (std::optional<finding> left = meet_or_leave(each)) result_.left.push_back(std::move(*left));
     }
     for (auto& [path, file] : files_) {
       if ((file.requests.empty() && file.helped.empty()) || !file.included) continue;
@@ -72,25 +72,25 @@ class planner {
   }
 
  private:
-  // Returns the refusal, if there is one.
-  std::optional<finding> meet_or_refuse(const request& wanted) {
+  // Nothing if it is met.
+  std::optional<finding> meet_or_leave(const request& wanted) {
     try {
       meet(wanted);
       return std::nullopt;
-    } catch (const obstacle& cause) {
-      return refusal_of(wanted, cause.what(), cause.first_step);
+    } catch (const cannot_edit& cause) {
+      return left_to_user(wanted, cause.what(), cause.first_step);
     }
   }
 
   void meet(request wanted) {
-    const fs::path path = locate_source(wanted.declaration.file, *wanted.binaries.begin(), folder_);
+    const fs::path path = editable_source(wanted.declaration.file, *wanted.binaries.begin(), folder_);
     open_file& file = files_.try_emplace(path, path).first->second;
     wanted.declaration.file = path;
     if (const std::optional<int> line =
             line_of_sharing(file.source, wanted.variable, wanted.declaration.line)) {
       wanted.declaration.line = *line;
       if (fs::last_write_time(path) < build_time(wanted)) {
-        throw obstacle(
+        throw cannot_edit(
             "the program lacks the macro of line " + std::to_string(*line) + ", though it is newer",
             "see that no #if hides the line, and rebuild every file that includes it");
       }
@@ -98,7 +98,7 @@ class planner {
       return;
     }
     if (fs::last_write_time(path) > build_time(wanted)) {
-      throw obstacle("its file has changed since the build", "rebuild, and run cuconst fix again");
+      throw cannot_edit("its file has changed since the build", "rebuild, and run cuconst fix again");
     }
     const found_declarations found = find_declarations(file.source, wanted.variable, wanted.declaration.line);
     prepare_for_edit(file, path, found.lines[0].argument);
@@ -120,7 +120,7 @@ class planner {
     if (!index_) index_.emplace(folder_);
     if (!file.included) file.included = index_->inclusion_of(path);
     if (file.included->in_braces_at.empty()) return;
-    throw obstacle(
+    throw cannot_edit(
         "its file is included inside a namespace or other braces, at " + file.included->in_braces_at,
         "include <cuconst/declare.hpp> before those braces open, and add CUCONST_SHARE(" + argument +
             "); after the declaration");
@@ -138,9 +138,9 @@ class planner {
       const token* call = wrapper_call_at(file.source, each.at.line, wanted.variable);
       if (call == nullptr || includes_before(*call, file.source, wanted.declaration.file)) continue;
       try {
-        prepare_for_edit(file, locate_source(path, each.binary, folder_), argument);
-      } catch (const obstacle& cause) {
-        throw obstacle(
+        prepare_for_edit(file, editable_source(path, each.binary, folder_), argument);
+      } catch (const cannot_edit& cause) {
+        throw cannot_edit(
             "it is written through a wrapper in " + shown_path(path) + ", and " + cause.what(),
             macro_cure(wanted.variable) + "; include <cuconst/declare.hpp> before that wrapper too");
       }
@@ -196,16 +196,16 @@ void apply(plan& edits) {
   for (file_edit& each : edits.edits) {
     try {
       if (read_source(each.file) != each.text) {
-        throw obstacle("its file changed while cuconst was at work", "rebuild, and run cuconst fix again");
+        throw cannot_edit("its file changed while cuconst was at work", "rebuild, and run cuconst fix again");
       }
       replace_source(each.file, with_insertions(each.text, each.insertions));
       made.push_back(std::move(each));
-    } catch (const obstacle& cause) {
+    } catch (const cannot_edit& cause) {
       for (const request& wanted : each.requests)
-        edits.left.push_back(refusal_of(wanted, cause.what(), cause.first_step));
+        edits.left.push_back(left_to_user(wanted, cause.what(), cause.first_step));
       for (const request& wanted : each.helped) {
-        edits.left.push_back(refusal_of(wanted, "of its wrapper: " + std::string(cause.what()),
-                                        "include <cuconst/declare.hpp> in " + shown_path(each.file)));
+        edits.left.push_back(left_to_user(wanted, "of its wrapper: " + std::string(cause.what()),
+                                          "include <cuconst/declare.hpp> in " + shown_path(each.file)));
       }
     }
   }

@@ -68,8 +68,7 @@ class host_code {
   // The part of a variable that holds the byte at `offset`.
   std::optional<field> field_of(std::uint64_t placeholder, const registered_module& module,
                                 std::uint64_t offset);
-  // For each file whose debug information was wanted and could not be read, its name and the cause.
-  std::vector<std::string> debug_troubles() const { return code_->debug_troubles(); }
+  std::vector<gap> debug_gaps() const { return code_->debug_gaps(); }
 
  private:
   std::unique_ptr<loaded_code> code_;

@@ -126,13 +126,13 @@ bytes input_file::content_of(const std::string& path) {
 void input_file::read(bytes content) {
   if (is_archive(content)) {
     read_archive(path(), location_.tree_path, content, 0);
-    if (contents_.empty() && !obstacles_.empty()) throw error(obstacles_[0]);
+    if (contents_.empty() && !unjudged_.empty()) throw error(unjudged_[0]);
   } else {
     if (!elf_file::has_magic(content))
       script_inputs_ = find_inputs(read_linker_script(content.text()), path());
     if (script_inputs_.empty()) read_elf(path(), content, false);
   }
-  if (has_hip_code()) obstacles_.push_back(path() + ": has HIP device code, and only CUDA's can be judged");
+  if (has_hip_code()) unjudged_.push_back(path() + ": has HIP device code, and only CUDA's can be judged");
 }
 
 bool input_file::has_hip_code() const {
@@ -162,7 +162,7 @@ void input_file::read_archive(const std::string& name, const std::string& path, 
       }
       read_member(full_name, own_path, member.content, depth);
     } catch (const error& cause) {
-      obstacles_.emplace_back(cause.what());
+      unjudged_.emplace_back(cause.what());
     }
   }
 }

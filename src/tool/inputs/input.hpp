@@ -69,7 +69,7 @@ class input_file {
   // If it is a linker script, the files that it stands for. It then has no contents of its own.
   const std::vector<std::string>& script_inputs() const { return script_inputs_; }
   // What is left out of it, and why: members that cannot be read, and device code for another make of GPU.
-  const std::vector<std::string>& obstacles() const { return obstacles_; }
+  const std::vector<std::string>& unjudged() const { return unjudged_; }
 
   // False for an object or an archive.
   bool is_linked() const { return linked_; }
@@ -110,7 +110,7 @@ class input_file {
   std::map<std::string, mapped_file> mappings_;  // by path
   std::set<const char*> seen_members_;
   std::vector<std::string> script_inputs_;
-  std::vector<std::string> obstacles_;
+  std::vector<std::string> unjudged_;
   std::vector<std::unique_ptr<elf_file>> parsed_;
   std::vector<named_file> contents_;
   bool linked_ = false;

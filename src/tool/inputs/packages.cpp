@@ -30,7 +30,7 @@ void add_file_of_folder(const std::string& path, folder_content& to) {
   try {
     if (may_be_host_code(mapped_file(path).content())) to.code.push_back(path);
   } catch (const error& cause) {
-    to.unread.push_back(path + ": " + cause.what());
+    to.unjudged.push_back(path + ": " + cause.what());
   }
 }
 
@@ -40,7 +40,7 @@ void walk_folder(const std::filesystem::path& folder, folder_content& to) {
   for (std::filesystem::directory_iterator each(folder, failure), end; each != end; each.increment(failure)) {
     entries.push_back(*each);
   }
-  if (failure) to.unread.push_back(folder.string() + ": cannot be read: " + failure.message());
+  if (failure) to.unjudged.push_back(folder.string() + ": cannot be read: " + failure.message());
   std::sort(entries.begin(), entries.end());
   for (const std::filesystem::directory_entry& entry : entries) {
     const std::filesystem::path path = folder == "." ? entry.path().filename() : entry.path();
@@ -135,7 +135,7 @@ unpacked_wheel::unpacked_wheel(const std::string& path,
     try {
       unpack_member(wheel.get(), index, member.size, location);
     } catch (const error& cause) {
-      unread_.push_back(location.name + ": " + cause.what());
+      unjudged_.push_back(location.name + ": " + cause.what());
     }
   }
 }
@@ -197,7 +197,7 @@ void collection::add(const file_location& location) {
     if (file != nullptr && file->kind == file_kind::library)
       libraries_by_name_.emplace(base_name(location.tree_path), file);
   } catch (const error& cause) {
-    unread_.emplace_back(cause.what());
+    unjudged_.emplace_back(cause.what());
   }
 }
 

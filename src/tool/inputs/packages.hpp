@@ -18,7 +18,7 @@ namespace cuconst::tool {
 struct folder_content {
   std::vector<std::string> code;  // ELF files and archives, sorted, with the symbolic links last
   std::vector<std::string> wheels;
-  std::vector<std::string> unread;  // what could not be looked at, each with its cause
+  std::vector<std::string> unjudged;  // what could not be looked at, each with its cause
 };
 
 // Links to files are followed. Links to folders are not, since they often lead out of the tree or back up it.
@@ -39,7 +39,7 @@ class unpacked_wheel {
   // They can be read as long as this object lasts.
   const std::vector<file_location>& code() const { return code_; }
   // The members that could not be unpacked, each with its cause.
-  const std::vector<std::string>& unread() const { return unread_; }
+  const std::vector<std::string>& unjudged() const { return unjudged_; }
 
  private:
   void unpack_member(zip* from, std::uint64_t index, std::uint64_t size, file_location location);
@@ -47,7 +47,7 @@ class unpacked_wheel {
   std::vector<std::unique_ptr<std::FILE, int (*)(std::FILE*)>> temporaries_;
   std::uint64_t unpacked_bytes_ = 0;
   std::vector<file_location> code_;
-  std::vector<std::string> unread_;
+  std::vector<std::string> unjudged_;
 };
 
 struct collected_file {
@@ -62,10 +62,10 @@ class collection {
   // makes of a symbolic link.
   void add(const file_location& location);
 
-  bool empty() const { return files_.empty() && unread_.empty(); }
+  bool empty() const { return files_.empty() && unjudged_.empty(); }
   std::vector<file_location> of_kind(file_kind wanted) const;
   // The linked files that cannot be read, each with its cause.
-  const std::vector<std::string>& unread() const { return unread_; }
+  const std::vector<std::string>& unjudged() const { return unjudged_; }
 
   // The first of the loader's `candidates` that is here. Failing that, the library of that name which lies
   // nearest to `needed_by`, since a package often relies on LD_LIBRARY_PATH or on loading it first. Or null.
@@ -80,7 +80,7 @@ class collection {
   std::map<std::string, const collected_file*> by_identity_;
   std::multimap<std::size_t, const collected_file*> libraries_by_size_;
   std::multimap<std::string, const collected_file*> libraries_by_name_;
-  std::vector<std::string> unread_;
+  std::vector<std::string> unjudged_;
 };
 
 }  // namespace cuconst::tool

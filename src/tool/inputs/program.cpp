@@ -9,8 +9,7 @@
 
 namespace cuconst::tool {
 
-program_files::program_files(const std::vector<file_location>& named, const collection* nearby)
-    : nearby_(nearby) {
+program::program(const std::vector<file_location>& named, const collection* nearby) : nearby_(nearby) {
   for (const file_location& each : named) open_named(each, "");
   const std::size_t named_count = entries_.size();
   for (std::size_t at = 0; at < named_count && files_.empty(); ++at) {
@@ -19,18 +18,18 @@ program_files::program_files(const std::vector<file_location>& named, const coll
   for (std::size_t at = 0; at < named_count; ++at) list_with_libraries(entries_[at], false);
 }
 
-std::vector<std::string> program_files::what_counts() const {
-  std::vector<std::string> found = unread_;
-  for (const gap& each : lacking_) found.push_back(each.note);
+std::vector<std::string> program::what_counts() const {
+  std::vector<std::string> found = unjudged_;
+  for (const gap& each : gaps_) found.push_back(each.note);
   for (const program_file& file : files_) {
     const input_file& input = *file.input;
-    if (input.has_modules() || input.has_shared_variables() || !input.obstacles().empty())
+    if (input.has_modules() || input.has_shared_variables() || !input.unjudged().empty())
       found.push_back(identity_of(input.location().tree_path));
   }
   return found;
 }
 
-void program_files::open_named(const file_location& location, const std::string& context) {
+void program::open_named(const file_location& location, const std::string& context) {
   try {
     const std::size_t known = entries_.size();
     const input_file& input = *open(location, true).input;
@@ -38,11 +37,11 @@ void program_files::open_named(const file_location& location, const std::string&
     for (const std::string& path : input.script_inputs())
       open_named(on_disk(path), location.name + " names ");
   } catch (const error& cause) {
-    unread_.push_back(context + cause.what());
+    unjudged_.push_back(context + cause.what());
   }
 }
 
-program_files::entry& program_files::open(const file_location& location, bool named) {
+program::entry& program::open(const file_location& location, bool named) {
   const std::string identity = identity_of(location.tree_path);
   if (const auto known = by_identity_.find(identity); known != by_identity_.end()) return *known->second;
   const input_file& input = inputs_.emplace_back(location);
@@ -55,9 +54,8 @@ program_files::entry& program_files::open(const file_location& location, bool na
   return added;
 }
 
-program_files::entry* program_files::find_library(const std::string& name, const entry& needed_by,
-                                                  const std::vector<std::string>& inherited,
-                                                  const entry& root) {
+program::entry* program::find_library(const std::string& name, const entry& needed_by,
+                                      const std::vector<std::string>& inherited, const entry& root) {
   if (const auto known = by_name_.find(name); known != by_name_.end()) return known->second;
   if (is_nvidia_library(name)) return nullptr;
   gap problem{
@@ -81,11 +79,11 @@ program_files::entry* program_files::find_library(const std::string& name, const
                  std::string("a needed library was not checked: ") + cause.what()};
     }
   }
-  lacking_.push_back(problem);
+  gaps_.push_back(problem);
   return by_name_[name] = nullptr;
 }
 
-void program_files::list_with_libraries(entry& root, bool at_start) {
+void program::list_with_libraries(entry& root, bool at_start) {
   std::deque<std::pair<entry*, std::vector<std::string>>> pending{{&root, {}}};
   for (; !pending.empty(); pending.pop_front()) {
     auto& [file, inherited] = pending.front();

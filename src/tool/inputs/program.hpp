@@ -19,17 +19,17 @@ struct program_file {
   bool at_start;  // loaded when the executable starts, so that its symbols can override those of later files
 };
 
-class program_files {
+class program {
  public:
   // Needed libraries are looked for in `nearby` first, if there is one.
-  program_files(const std::vector<file_location>& named, const collection* nearby);
+  program(const std::vector<file_location>& named, const collection* nearby);
 
   // In the order in which the loader would search them.
   const std::vector<program_file>& files() const { return files_; }
   // The named files that cannot be read, each with its cause.
-  const std::vector<std::string>& unread() const { return unread_; }
+  const std::vector<std::string>& unjudged() const { return unjudged_; }
   // The needed libraries that were not found, or cannot be read.
-  const std::vector<gap>& lacking() const { return lacking_; }
+  const std::vector<gap>& gaps() const { return gaps_; }
   // The files that a verdict would come from, and what stands in its way. Empty if there is nothing to say.
   std::vector<std::string> what_counts() const;
 
@@ -53,8 +53,8 @@ class program_files {
   std::map<std::string, entry*> by_identity_;
   std::map<std::string, entry*> by_name_;
   std::vector<program_file> files_;
-  std::vector<std::string> unread_;
-  std::vector<gap> lacking_;
+  std::vector<std::string> unjudged_;
+  std::vector<gap> gaps_;
 };
 
 }  // namespace cuconst::tool

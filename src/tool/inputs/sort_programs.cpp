@@ -17,7 +17,7 @@ struct unlinked_file {
   file_location location;
   std::vector<std::size_t> device_code;
   bool has_main = false;
-  std::string obstacle;  // empty if all of it can be judged
+  std::string unjudged;  // why some of it is; empty if none
 };
 
 std::vector<unlinked_file> read_unlinked(const std::vector<file_location>& locations) {
@@ -29,9 +29,9 @@ std::vector<unlinked_file> read_unlinked(const std::vector<file_location>& locat
       const input_file input(location);
       file.device_code = input.device_code_hashes();
       file.has_main = input.defines_main();
-      if (!input.obstacles().empty()) file.obstacle = input.obstacles()[0];
+      if (!input.unjudged().empty()) file.unjudged = input.unjudged()[0];
     } catch (const error& cause) {
-      file.obstacle = cause.what();
+      file.unjudged = cause.what();
     }
   }
   return files;
@@ -46,7 +46,7 @@ class unlinked_sorter {
 
   void add_archive(const unlinked_file& archive) {
     const bool is_apart = !archive.device_code.empty() && count_in(linked_, archive) == 0;
-    if (is_apart || (linked_.empty() && !archive.obstacle.empty())) {
+    if (is_apart || (linked_.empty() && !archive.unjudged.empty())) {
       to_.programs.push_back({archive.location.name, {archive.location}});
       accounted_for_.insert(archive.device_code.begin(), archive.device_code.end());
     } else {
@@ -66,9 +66,9 @@ class unlinked_sorter {
            "some device code is in no program here, and was not judged: " + listed(left_out_, 3) +
                "; link it, or name it with the other files of its program"});
     }
-    if (!obstacles_.empty()) {
-      to_.gaps.push_back({&gaps::unreadable_object, obstacles_.size(),
-                          "not every object and archive could be read: " + listed(obstacles_, 1)});
+    if (!unjudged_.empty()) {
+      to_.gaps.push_back({&gaps::unreadable_object, unjudged_.size(),
+                          "not every object and archive could be read: " + listed(unjudged_, 1)});
     }
   }
 
@@ -85,17 +85,17 @@ class unlinked_sorter {
       if (linked_.count(hash) == 0 && accounted_for_.insert(hash).second) is_judged = false;
     }
     if (!is_judged) left_out_.push_back(file.location.name);
-    if (!file.obstacle.empty()) obstacles_.push_back(file.obstacle);
+    if (!file.unjudged.empty()) unjudged_.push_back(file.unjudged);
   }
 
   void add_objects_as_program(const std::vector<unlinked_file>& objects) {
-    program all{"the objects", {}};
+    found_program all{"the objects", {}};
     std::vector<std::string> mains;
     bool counts = false;
     for (const unlinked_file& each : objects) {
       all.files.push_back(each.location);
       if (each.has_main) mains.push_back(each.location.name);
-      counts |= !each.device_code.empty() || !each.obstacle.empty();
+      counts |= !each.device_code.empty() || !each.unjudged.empty();
     }
     if (!counts) return;
     if (mains.size() <= 1) return to_.programs.push_back(all);
@@ -107,7 +107,7 @@ class unlinked_sorter {
   std::unordered_set<std::size_t> linked_;
   std::unordered_set<std::size_t> accounted_for_;  // not linked, but judged or listed as left out
   std::vector<std::string> left_out_;
-  std::vector<std::string> obstacles_;
+  std::vector<std::string> unjudged_;
 };
 
 // `judged` are the files with device code that the programs have so far.
@@ -162,7 +162,7 @@ class program_sorter {
 
   sorted_programs sort_wheel(const std::string& wheel) {
     add_executables();
-    program in_python{wheel, {}};
+    found_program in_python{wheel, {}};
     for (const file_location& library : unneeded_libraries()) {
       if (input_file(library).is_python_module() || !add_as_plugin(library))
         in_python.files.push_back(library);
@@ -174,7 +174,7 @@ class program_sorter {
  private:
   bool is_taken(const file_location& file) const { return taken_.count(identity_of(file.tree_path)) != 0; }
 
-  void take(const program_files& files) {
+  void take(const program& files) {
     for (const program_file& each : files.files()) {
       const file_location& location = each.input->location();
       const bool is_new = taken_.insert(identity_of(location.tree_path)).second;
@@ -183,7 +183,7 @@ class program_sorter {
   }
 
   void add_program(const std::string& name, const std::vector<file_location>& files) {
-    const program_files opened(files, &found_);
+    const program opened(files, &found_);
     take(opened);
     if (!opened.files().empty() && opened.files()[0].at_start)
       executables_.emplace_back(sorted_.programs.size(), opened.files()[0].input->location());
@@ -200,12 +200,12 @@ class program_sorter {
   std::vector<file_location> unneeded_libraries() {
     std::multimap<std::size_t, file_location, std::greater<>> by_file_count;
     for (const file_location& each : found_.of_kind(file_kind::library)) {
-      if (!is_taken(each)) by_file_count.emplace(program_files({each}, &found_).files().size(), each);
+      if (!is_taken(each)) by_file_count.emplace(program({each}, &found_).files().size(), each);
     }
     std::vector<file_location> unneeded;
     for (const auto& [count, each] : by_file_count) {
       if (is_taken(each)) continue;
-      const program_files opened({each}, &found_);
+      const program opened({each}, &found_);
       take(opened);
       if (!opened.what_counts().empty()) unneeded.push_back(each);
     }
@@ -244,7 +244,7 @@ class program_sorter {
       return files;
     };
     add_unlinked_code(untaken(file_kind::archive), untaken(file_kind::object), with_device_code_, sorted_);
-    sorted_.unjudged.insert(sorted_.unjudged.begin(), found_.unread().begin(), found_.unread().end());
+    sorted_.unjudged.insert(sorted_.unjudged.begin(), found_.unjudged().begin(), found_.unjudged().end());
     return std::move(sorted_);
   }
 

@@ -22,13 +22,14 @@
 
 namespace cuconst::tool {
 
-struct program {
+// A program before its files are opened.
+struct found_program {
   std::string name;
   std::vector<file_location> files;  // without the libraries that they need
 };
 
 struct sorted_programs {
-  std::vector<program> programs;
+  std::vector<found_program> programs;
   std::vector<std::string> unjudged;
   std::vector<gap> gaps;
 };

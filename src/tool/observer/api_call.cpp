@@ -28,8 +28,8 @@ void get_kernel(const api_call& call) {
 
 std::unordered_map<std::string_view, call_handler> index_handlers() {
   std::unordered_map<std::string_view, call_handler> index;
-  for (const auto& handlers :
-       {handlers_for_handles(), handlers_for_streams(), handlers_for_graphs(), handlers_for_refusals()}) {
+  for (const auto& handlers : {handlers_for_handles(), handlers_for_streams(), handlers_for_graphs(),
+                               handlers_for_refused_calls()}) {
     for (const call_handler& handler : handlers) {
       for (std::string_view rest = handler.functions; !rest.empty();) {
         const std::string_view name = rest.substr(0, rest.find(' '));

@@ -67,7 +67,7 @@ struct call_handler {
 std::vector<call_handler> handlers_for_handles();
 std::vector<call_handler> handlers_for_streams();
 std::vector<call_handler> handlers_for_graphs();
-std::vector<call_handler> handlers_for_refusals();
+std::vector<call_handler> handlers_for_refused_calls();
 
 // Null if the function does not matter.
 const call_handler* handler_for(std::string_view function);

@@ -99,7 +99,7 @@ bool context::has_other_filled_constant(module_image& module, const module_varia
   });
 }
 
-void context::note_blind_spots(const kernel& launched, const watched_kernel& watched) {
+void context::note_gaps(const kernel& launched, const watched_kernel& watched) {
   for (const auto& entry : launched.module->variables()) {
     const module_variable& variable = entry.second;
     const auto is_seen = [&](const watched_read& each) {
@@ -108,15 +108,15 @@ void context::note_blind_spots(const kernel& launched, const watched_kernel& wat
     if (!is_written(variable) || has_value(variable) ||
         std::any_of(watched.reads.begin(), watched.reads.end(), is_seen))
       continue;
-    if (blind_spots_.insert(&variable).second)
-      log_.add(blind_spot{blind_spot::form::read, launched.module->name_of(variable)});
+    if (with_gaps_.insert(&variable).second)
+      log_.add(observed_gap{observed_gap::form::read, launched.module->name_of(variable)});
   }
 }
 
 // For a copy that a kernel reads and that cannot be judged.
 void context::note_if_left_to_kernels(module_image& module, const module_variable& variable) {
-  if (is_written(variable) && !has_value(variable) && blind_spots_.insert(&variable).second)
-    log_.add(blind_spot{blind_spot::form::left_to_kernels, module.name_of(variable)});
+  if (is_written(variable) && !has_value(variable) && with_gaps_.insert(&variable).second)
+    log_.add(observed_gap{observed_gap::form::left_to_kernels, module.name_of(variable)});
 }
 
 void context::watch_new_reads(const kernel& launched, watched_kernel& watched) {
@@ -131,7 +131,7 @@ void context::watch_new_reads(const kernel& launched, watched_kernel& watched) {
       watched.reads.push_back({read, &copy_of(*launched.module, *read.variable)});
     }
   }
-  if (launched.module->lacks_ptx()) note_blind_spots(launched, watched);
+  if (launched.module->lacks_ptx()) note_gaps(launched, watched);
   for (const module_variable* each : launched.module->changeable_reads_of(launched.name))
     note_if_left_to_kernels(*launched.module, *each);
 }
@@ -153,7 +153,7 @@ void context::judge(const kernel& launched, watched_read& watched, caller who) {
 }
 
 void context::unload(const module_image& gone) {
-  blind_spots_.clear();  // some of them point into the module
+  with_gaps_.clear();  // some of them point into the module
   for (auto each = kernels_.begin(); each != kernels_.end();) {
     each = each->first->module == &gone ? kernels_.erase(each) : std::next(each);
   }

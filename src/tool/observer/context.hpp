@@ -62,7 +62,7 @@ class context {
   bool is_written(const module_variable& variable) const;
   bool has_value(const module_variable& variable) const;
   bool has_other_filled_constant(module_image& module, const module_variable& variable) const;
-  void note_blind_spots(const kernel& launched, const watched_kernel& watched);
+  void note_gaps(const kernel& launched, const watched_kernel& watched);
   void note_if_left_to_kernels(module_image& module, const module_variable& variable);
   void watch_new_reads(const kernel& launched, watched_kernel& watched);
   void judge(const kernel& launched, watched_read& watched, caller who);
@@ -74,7 +74,7 @@ class context {
   std::size_t written_sets_ = 0;
   std::unordered_map<const module_variable*, tracked_copy> copies_;
   std::unordered_map<const kernel*, watched_kernel> kernels_;
-  std::set<const module_variable*> blind_spots_;
+  std::set<const module_variable*> with_gaps_;
 };
 
 }  // namespace cuconst::tool::observer

@@ -35,8 +35,8 @@ struct session {
 std::atomic<bool> watching{false};
 thread_local thread_state this_thread;
 
-void report_trouble(session& in, const std::string& cause) {
-  in.log.add_trouble(std::string(program_invocation_short_name) + " " + cause);
+void report_unjudged(session& in, const std::string& cause) {
+  in.log.add_unjudged(std::string(program_invocation_short_name) + " " + cause);
 }
 
 // Runs a step under the lock. A failure ends the watching, and never reaches the program.
@@ -49,7 +49,7 @@ void guarded(session& in, Step step) {
     if (watching) step();
   } catch (const std::exception& failure) {
     watching = false;
-    report_trouble(in, std::string("was not watched to its end: ") + failure.what());
+    report_unjudged(in, std::string("was not watched to its end: ") + failure.what());
   }
   errno = programs_errno;
 }
@@ -143,8 +143,8 @@ void start() {
   if (folder == nullptr) return;
   session& in = *new session(folder);
   if (!in.log.is_open()) return;
-  const std::string obstacle = attach(in);
-  if (!obstacle.empty()) return report_trouble(in, "was not watched: " + obstacle);
+  const std::string why_not = attach(in);
+  if (!why_not.empty()) return report_unjudged(in, "was not watched: " + why_not);
   in.log.totals().processes = 1;
   // A forked child cannot use its parent's CUDA, and may have been copied while the lock was held.
   pthread_atfork(nullptr, nullptr, [] { watching = false; });

@@ -61,7 +61,7 @@ const Result& module_image::once(std::optional<Result>& result, Read read) {
       throw error("was unloaded while in use");
     result = read();
   } catch (const error& cause) {
-    log_.add_trouble(container_in_file_.file + ": " + cause.what());
+    log_.add_unjudged(container_in_file_.file + ": " + cause.what());
     result = Result();
   }
   return *result;

@@ -35,17 +35,17 @@ void observed_process::note_kernel(handle function, std::string_view name) {
   }
 }
 
-call_stack observed_process::new_refusal(int status, std::uint64_t argument) {
+call_stack observed_process::new_refused_call(int status, std::uint64_t argument) {
   // A loop can pass ever new pointers. And once the runtime is unloading, at exit, no kernel misses a value.
   constexpr std::size_t most_at_one_place = 32;
   constexpr int runtime_is_unloading = 4;
   if (status == runtime_is_unloading) return nullptr;
   call_stack stack = stacks_.current();
-  std::set<std::uint64_t>& seen = refusals_[{*stack, status}];
+  std::set<std::uint64_t>& seen = refused_calls_[{*stack, status}];
   return seen.size() < most_at_one_place && seen.insert(argument).second ? stack : nullptr;
 }
 
-void observed_process::report(refusal what, const call_stack& stack) {
+void observed_process::report(observed_call what, const call_stack& stack) {
   for (const std::uint64_t address : *stack) what.stack.push_back(file_address_of(address));
   log_.add(what);
 }

@@ -24,9 +24,9 @@ class observed_process {
 
   void note_kernel(handle function, std::string_view name);
 
-  // The current call's stack, or null if such a refusal has been reported.
-  call_stack new_refusal(int status, std::uint64_t argument);
-  void report(refusal what, const call_stack& stack);
+  // The current call's stack, or null if such a refused call has been reported.
+  call_stack new_refused_call(int status, std::uint64_t argument);
+  void report(observed_call what, const call_stack& stack);
 
   // `extra` is the packed form of the arguments that the driver accepts instead of `arguments`.
   kernel_launch launch_of(handle in, handle function, void* const* arguments, void* const* extra);
@@ -54,7 +54,7 @@ class observed_process {
   std::string pattern_;
   std::unordered_set<handle> engine_kernels_;
   std::map<std::pair<std::vector<std::uint64_t>, int>, std::set<std::uint64_t>>
-      refusals_;  // the arguments at each
+      refused_calls_;  // the arguments at each
 };
 
 }  // namespace cuconst::tool::observer

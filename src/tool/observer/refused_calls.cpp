@@ -44,16 +44,16 @@ pointer_target target_of(observed_process& process, address pointer) {
   return target;
 }
 
-refusal refusal_of(const api_call& call) {
-  refusal what;
+observed_call observed(const api_call& call) {
+  observed_call what;
   what.function = call.function.substr(0, call.function.find('_'));
   what.status = call.status;
   return what;
 }
 
-void report_symbol(const api_call& call, refusal what, address symbol) {
+void report_symbol(const api_call& call, observed_call what, address symbol) {
   observed_process& process = call.process;
-  const call_stack stack = process.new_refusal(call.status, symbol);
+  const call_stack stack = process.new_refused_call(call.status, symbol);
   if (!stack) return;
   what.target = target_of(process, symbol);
   what.target.is_on_stack = is_on_stack(symbol);
@@ -72,7 +72,7 @@ void refuse_copy(const api_call& call) {
   api_call rest = call;
   rest.packed = static_cast<const address*>(call.packed) + Skipped;
   const auto [to, from, count, offset] = rest.arguments<address, address, size_t, size_t>();
-  refusal what = refusal_of(call);
+  observed_call what = observed(call);
   what.is_read = IsRead;
   what.lacks_other_end = (IsRead ? to : from) == 0;
   what.count = count;
@@ -84,24 +84,24 @@ void refuse_look_up(const api_call& call) {
   const auto [result, symbol] = call.arguments<address, address>();
   // This is how cuconst's overloads set the last error, after they have said what is wrong.
   if (symbol == 0) return;
-  refusal what = refusal_of(call);
+  observed_call what = observed(call);
   what.is_look_up = true;
   what.lacks_other_end = result == 0;
   report_symbol(call, what, symbol);
 }
 
 // Most of these calls are about no variable. The tool later tells a placeholder from the other globals.
-void report_address(const api_call& call, refusal what, address pointer) {
+void report_address(const api_call& call, observed_call what, address pointer) {
   what.by_symbol = false;
   what.target = target_of(call.process, pointer);
   if (what.target.in_file.file.empty() && what.target.copy.device_name.empty()) return;
-  if (const call_stack stack = call.process.new_refusal(call.status, pointer))
+  if (const call_stack stack = call.process.new_refused_call(call.status, pointer))
     call.process.report(std::move(what), stack);
 }
 
 void refuse_plain_copy(const api_call& call) {
   const auto [to, from, count] = call.arguments<address, address, size_t>();
-  refusal what = refusal_of(call);
+  observed_call what = observed(call);
   what.count = count;
   what.lacks_other_end = to == 0 || from == 0;
   report_address(call, what, to);
@@ -111,7 +111,7 @@ void refuse_plain_copy(const api_call& call) {
 
 void refuse_fill(const api_call& call) {
   const auto [to, value, count] = call.arguments<address, int, size_t>();
-  refusal what = refusal_of(call);
+  observed_call what = observed(call);
   what.count = count;
   report_address(call, what, to);
 }
@@ -124,7 +124,7 @@ call_handler when_refused(std::string_view functions, void (*handler)(const api_
 
 }  // namespace
 
-std::vector<call_handler> handlers_for_refusals() {
+std::vector<call_handler> handlers_for_refused_calls() {
   return {
       when_refused("cudaMemcpyToSymbol cudaMemcpyToSymbolAsync", refuse_copy<false>),
       when_refused("cudaGraphMemcpyNodeSetParamsToSymbol", refuse_copy<false, 1>),

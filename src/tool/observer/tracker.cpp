@@ -136,7 +136,7 @@ void tracker::write(range to, const char* bytes, const origin& from) {
   for_each_copy_in(to, [&](std::uint64_t address, location& place, range part) {
     ++(bytes != nullptr ? log_.totals().writes : log_.totals().unseen_writes);
     if (bytes == nullptr && !std::exchange(place.copy->has_unseen_write, true)) {
-      log_.add(blind_spot{blind_spot::form::write, place.module->name_of(*place.copy->copy->variable)});
+      log_.add(observed_gap{observed_gap::form::write, place.module->name_of(*place.copy->copy->variable)});
     }
     context_of(place.owner)
         .write(*place.copy, part.start - address, part.size,

@@ -63,8 +63,8 @@ void report_stores(const variable& of, const copy& subject, judgement& so_far) {
   // With no kernel that waits for the value, the host may just be using the placeholder as its own variable.
   if (result.readers.empty()) {
     if (subject.machine_code && any(subject.readers, is_kernel)) {
-      so_far.caveats.push_back({&gaps::no_ptx, "host code assigns to the placeholder of ",
-                                ", and without PTX it is not known whether a kernel waits for the value"});
+      so_far.gaps.push_back({&gaps::no_ptx, "host code assigns to the placeholder of ",
+                             ", and without PTX it is not known whether a kernel waits for the value"});
     }
     return;
   }
@@ -111,10 +111,9 @@ void note_exported(const copy& subject, judgement& so_far) {
   // The rule `split` has counted an empty constant.
   const bool is_counted = subject.constant && subject.initial == 0 && subject.writers.empty();
   if (subject.mistakes.stores.empty() || is_counted || !any(subject.readers, is_kernel)) return;
-  so_far.caveats.push_back(
-      {&gaps::exported, "host code assigns to the placeholder of ",
-       ", which reaches no kernel unless a file that was not checked uploads it; check the "
-       "whole linked program"});
+  so_far.gaps.push_back({&gaps::exported, "host code assigns to the placeholder of ",
+                         ", which reaches no kernel unless a file that was not checked uploads it; check the "
+                         "whole linked program"});
 }
 
 }  // namespace

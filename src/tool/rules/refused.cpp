@@ -42,7 +42,7 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
                pass_it_itself(call) + " without quotes" + in_own_file}};
     case argument::pointer:
       return {{"it got a pointer to the variable, and took the pointer's own address" +
-                   std::string(call.is_on_stack ? ", a stack address," : "") + " for the symbol",
+                   std::string(call.seen.target.is_on_stack ? ", a stack address," : "") + " for the symbol",
                pass_it_itself(call) + " with no &, or cast the pointer to const void*"}};
     case argument::part:
       return {{"the symbol is a member or an element, " + counted(call.argument_offset, "byte") +
@@ -60,7 +60,8 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
                "pass a __constant__ or __device__ variable" + in_own_file}};
     case argument::other:
       return {
-          {call.is_on_stack ? "it got a stack address, not a symbol" : "it got an address that is no symbol",
+          {call.seen.target.is_on_stack ? "it got a stack address, not a symbol"
+                                        : "it got an address that is no symbol",
            "pass a __constant__ or __device__ variable itself, not a local copy of it or a pointer; memory "
            "from cudaMalloc takes cudaMemcpy"}};
     default:
@@ -81,59 +82,61 @@ explanation wrong_card(const refused_call& call) {
 
 std::optional<explanation> wrong_size(const refused_call& call) {
   const std::uint64_t size = call.subject.size;
-  if (size == 0 || call.is_look_up || (call.offset <= size && call.count <= size - call.offset))
+  const std::uint64_t offset = call.seen.by_symbol ? call.seen.offset : call.argument_offset;
+  if (size == 0 || call.seen.is_look_up || (offset <= size && call.seen.count <= size - offset))
     return std::nullopt;
-  const std::string at = call.offset != 0 ? " at offset " + std::to_string(call.offset) : "";
-  return {{counted(call.count, "byte") + at + (call.is_read ? " out of " : " into ") + std::to_string(size),
+  const std::string at = offset != 0 ? " at offset " + std::to_string(offset) : "";
+  return {{counted(call.seen.count, "byte") + at + (call.seen.is_read ? " out of " : " into ") +
+               std::to_string(size),
            "keep the offset and the count, which are both in bytes, within sizeof " +
                own_name(call.variable) + ", or make it larger"}};
 }
 
 explanation explain(const refused_call& call) {
-  if (call.status == refused_call::no_code_for_card) return wrong_card(call);
-  if (call.status == unsupported_ptx || call.status == invalid_ptx) {
+  if (call.seen.status == refused_call::no_code_for_card) return wrong_card(call);
+  if (call.seen.status == unsupported_ptx || call.seen.status == invalid_ptx) {
     return {"the driver cannot compile the file's PTX, most likely because it is older than the toolkit",
             "build machine code for this card, as with -arch=native, or update the driver"};
   }
-  if (is_of_failed_kernel(call.status)) {
-    return {"an earlier kernel failed with error " + std::to_string(call.status) +
+  if (is_of_failed_kernel(call.seen.status)) {
+    return {"an earlier kernel failed with error " + std::to_string(call.seen.status) +
                 ", and every later call fails too",
             "find that kernel's fault, as with compute-sanitizer"};
   }
-  if (is_of_capture(call.status)) {
+  if (is_of_capture(call.seen.status)) {
     return {"a stream is being captured into a graph, which this call would break or has found broken",
             "use the Async form on the stream that is being captured, or make the call before the capture "
             "begins"};
   }
   if (const auto found = wrong_argument(call)) return *found;
   if (const auto found = wrong_size(call)) return *found;
-  if (call.status == invalid_direction) {
+  if (call.seen.status == invalid_direction) {
     return {"its direction, the `kind` argument, does not fit the call",
             "leave the direction out, or pass cudaMemcpyDefault"};
   }
-  if (call.status == invalid_handle)
+  if (call.seen.status == invalid_handle)
     return {"its stream is not valid", "pass a stream of this device that has not been destroyed"};
-  if (call.status == invalid_value && !call.subject.backed) {
+  if (call.seen.status == invalid_value && !call.subject.backed) {
     return {"the device linker left the variable outside its section",
             "link with -Xnvlink --ignore-host-info"};
   }
-  if (call.status == invalid_value) {
-    return {call.lacks_other_end
+  if (call.seen.status == invalid_value) {
+    return {call.seen.lacks_other_end
                 ? "its other pointer is null"
                 : "its other pointer is not valid, or is not in the memory that the direction says",
             "pass a valid pointer, with cudaMemcpyDefault as the direction"};
   }
-  if (call.status == invalid_symbol && call.caller.binary != call.subject.binary) {
+  if (call.seen.status == invalid_symbol && call.caller.binary != call.subject.binary) {
     return {"the variable is in " + std::string(base_name(call.subject.binary)) +
                 ", which has a CUDA runtime of its own",
             "make the call from that file, share the variable with CUCONST_SHARE, or link all with -cudart "
             "shared"};
   }
-  if (call.status == invalid_symbol) {
+  if (call.seen.status == invalid_symbol) {
     return {"the variable is not registered, as before main under -rdc, or its module could not be loaded",
             "make the call after main has begun, and build for this card"};
   }
-  return {"it failed with error " + std::to_string(call.status),
+  return {"it failed with error " + std::to_string(call.seen.status),
           "check the call's result, and print cudaGetErrorString of it"};
 }
 
@@ -142,9 +145,9 @@ explanation explain(const refused_call& call) {
 std::optional<finding> find_refusal(const refused_call& call) {
   // A look-up may be a program's way to ask whether something is a symbol.
   finding result =
-      finding_about(call.variable, call.subject, call.is_look_up ? severity::warning : severity::error);
+      finding_about(call.variable, call.subject, call.seen.is_look_up ? severity::warning : severity::error);
   const explanation why = explain(call);
-  result.message = "CUDA refused " + call.function +
+  result.message = "CUDA refused " + call.seen.function +
                    (call.variable.empty() ? "" : " for '" + call.variable + "'") + ": " + why.cause;
   result.fix = why.cure;
   result.location = call.caller.at;

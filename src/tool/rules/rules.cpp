@@ -75,8 +75,8 @@ std::vector<std::string> quoted(const std::vector<std::string>& names, const nam
   return result;
 }
 
-void add_caveat(const caveat& given, const std::vector<std::string>& variables, const name_patterns& ignored,
-                report& to) {
+void add_gap(const variable_gap& given, const std::vector<std::string>& variables,
+             const name_patterns& ignored, report& to) {
   const std::vector<std::string> names = quoted(variables, ignored);
   if (!names.empty()) to.add({given.cause, names.size(), given.before + listed(names, 3) + given.after});
 }
@@ -156,12 +156,12 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
     if (!program.empty()) found.programs = {program};
     result.findings.push_back(std::move(found));
   };
-  std::map<caveat, std::vector<std::string>> names_by_caveat;
+  std::map<variable_gap, std::vector<std::string>> names_by_gap;
   for (const variable& each : facts.variables) {
     judgement judged = apply_rules(each);
     for (finding& found : judged.findings) add_finding(found, each.program);
-    for (const caveat& given : judged.caveats) {
-      std::vector<std::string>& names = names_by_caveat[given];
+    for (const variable_gap& given : judged.gaps) {
+      std::vector<std::string>& names = names_by_gap[given];
       if (names.empty() || names.back() != each.name) names.push_back(each.name);
     }
   }
@@ -176,11 +176,10 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
   result.unjudged = facts.unjudged;
   result.notes = facts.notes;
   for (const gap& each : facts.gaps) result.add(each);
-  for (const auto& [given, names] : names_by_caveat) add_caveat(given, names, ignored, result);
-  add_caveat(
-      {&gaps::managed, "no verdict on ",
-       ": several files have their own copy of this __managed__ variable, and its uses are not followed"},
-      facts.managed, ignored, result);
+  for (const auto& [given, names] : names_by_gap) add_gap(given, names, ignored, result);
+  add_gap({&gaps::managed, "no verdict on ",
+           ": several files have their own copy of this __managed__ variable, and its uses are not followed"},
+          facts.managed, ignored, result);
   add_program_summary(facts, ignored, result);
   return result;
 }
@@ -206,15 +205,15 @@ report judge(const run_facts& facts, const name_patterns& ignored) {
   result.unjudged = facts.unjudged;
   add_run_summary(facts.totals, result);
   for (const gap& each : facts.gaps) result.add(each);
-  add_caveat({&gaps::unseen_writes, "the bytes of some writes to ",
-              " could not be seen, and were compared with nothing"},
-             facts.with_unseen_writes, ignored, result);
-  add_caveat({&gaps::no_ptx, "some copies of ",
-              " were never written and lie in modules without PTX, where a read can go unseen"},
-             facts.with_unseen_reads, ignored, result);
-  add_caveat({&gaps::kernel_updates, "no verdict on ",
-              ": a kernel reads a copy that missed an upload, but device code may have given it a value"},
-             facts.left_to_kernels, ignored, result);
+  add_gap({&gaps::unseen_writes, "the bytes of some writes to ",
+           " could not be seen, and were compared with nothing"},
+          facts.with_unseen_writes, ignored, result);
+  add_gap({&gaps::no_ptx, "some copies of ",
+           " were never written and lie in modules without PTX, where a read can go unseen"},
+          facts.with_unseen_reads, ignored, result);
+  add_gap({&gaps::kernel_updates, "no verdict on ",
+           ": a kernel reads a copy that missed an upload, but device code may have given it a value"},
+          facts.left_to_kernels, ignored, result);
   return result;
 }
 

@@ -17,12 +17,12 @@ report judge(const program_facts& facts, const name_patterns& ignored);
 report judge(const run_facts& facts, const name_patterns& ignored);
 
 // What a report says about variables that a rule could not judge. Their names stand between the two parts.
-struct caveat {
+struct variable_gap {
   const gap_cause* cause;
   std::string before;
   std::string after;
 
-  bool operator<(const caveat& other) const {
+  bool operator<(const variable_gap& other) const {
     return std::tie(cause->key, before, after) < std::tie(other.cause->key, other.before, other.after);
   }
 };
@@ -31,9 +31,9 @@ struct caveat {
 struct judgement {
   std::vector<finding> findings;
   std::set<const copy*> reported;  // so that a later rule does not report one fault again
-  std::vector<caveat> caveats;
+  std::vector<variable_gap> gaps;
 
-  bool is_empty() const { return findings.empty() && caveats.empty(); }
+  bool is_empty() const { return findings.empty() && gaps.empty(); }
 };
 
 struct rule {
@@ -58,7 +58,7 @@ void doubt_calls_through_pointers(finding& what);
 void find_splits(const variable& of, judgement& so_far);
 
 // split_caveats.cpp
-void add_split_caveats(const variable& of, judgement& so_far);
+void add_split_gaps(const variable& of, judgement& so_far);
 
 // separate_updates.cpp, for copies in which the rules have found nothing else
 void find_separate_updates(const variable& of, const std::vector<const copy*>& copies, judgement& so_far);

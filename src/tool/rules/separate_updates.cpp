@@ -83,9 +83,9 @@ void find_separate_updates(const variable& of, const std::vector<const copy*>& c
     is_in_doubt |= (one_is_loaded && !any(each->readers, is_loading)) || (is_looked_at && !is_started(*each));
   }
   if (!is_in_doubt) return;
-  so_far.caveats.push_back({&gaps::kernel_updates, "no verdict on ",
-                            ": kernels change their own file's copy, which is right only if no other file is "
-                            "meant to see that"});
+  so_far.gaps.push_back({&gaps::kernel_updates, "no verdict on ",
+                         ": kernels change their own file's copy, which is right only if no other file is "
+                         "meant to see that"});
 }
 
 }  // namespace cuconst::tool

@@ -36,7 +36,7 @@ bool bypasses(const copy& each) {
   });
 }
 
-caveat lent_address() {
+variable_gap lent_address() {
   return {&gaps::lent_address, "no verdict on ",
           ": the device address of a shared variable is handed on, and a write through it would reach one "
           "copy; 'cuconst run' can tell"};
@@ -59,12 +59,12 @@ void find_bypass(const variable& of, const joined_copies& group, judgement& so_f
   }
   if (result.readers.empty()) {
     if (!result.writers.empty() && may_hide_a_read) {
-      so_far.caveats.push_back(
+      so_far.gaps.push_back(
           {&gaps::no_ptx, "a write to ",
            " bypasses the library, and without PTX it does not show whether another file reads it"});
     } else if (!result.writers.empty() && host_reads_another) {
-      so_far.caveats.push_back({&gaps::host_reads_one, "a write to ",
-                                " bypasses the library and reaches one copy, and the host reads another"});
+      so_far.gaps.push_back({&gaps::host_reads_one, "a write to ",
+                             " bypasses the library and reaches one copy, and the host reads another"});
     }
   } else if (!result.writers.empty()) {
     result.message = "'" + of.name +
@@ -74,7 +74,7 @@ void find_bypass(const variable& of, const joined_copies& group, judgement& so_f
     doubt_calls_through_pointers(result);
     so_far.findings.push_back(result);
   } else if (is_lent) {
-    so_far.caveats.push_back(lent_address());
+    so_far.gaps.push_back(lent_address());
   }
 }
 
@@ -96,7 +96,7 @@ void find_bypass_without_copy(const variable& of, const copy& host_file, judgeme
     result.fix = bypass_cure(of.name, result.writers[0]);
     so_far.findings.push_back(result);
   } else if (any(host_file.writers, is_by_address) && !groups_in(of).empty()) {
-    so_far.caveats.push_back(lent_address());
+    so_far.gaps.push_back(lent_address());
   }
 }
 
@@ -138,22 +138,22 @@ void find_kernel_write(const variable& of, const joined_copies& group, judgement
   }
   if (result.writers.empty() || result.readers.empty()) {
     if (!(reads_all && by_macro.is_written) && may_hide_a_kernel_write(group, reads_all)) {
-      so_far.caveats.push_back({&gaps::no_ptx, "without PTX it does not show whether kernels write ",
-                                ", which would reach one copy"});
+      so_far.gaps.push_back({&gaps::no_ptx, "without PTX it does not show whether kernels write ",
+                             ", which would reach one copy"});
     }
     return find_separate_updates(of, group, so_far);
   }
   if (by_macro.is_read_unproven) {
-    so_far.caveats.push_back({&gaps::unseen_reduce, "no verdict on ",
-                              ": a kernel writes one copy and another is read, which is right only if the "
-                              "host calls cuconst::reduce; an unstripped build may tell"});
+    so_far.gaps.push_back({&gaps::unseen_reduce, "no verdict on ",
+                           ": a kernel writes one copy and another is read, which is right only if the "
+                           "host calls cuconst::reduce; an unstripped build may tell"});
     return;
   }
   if (by_macro.is_written && !reads_any_copy && (reads_all || !one_is_never_read_back)) {
     if (is_passed_on) return;
-    so_far.caveats.push_back({&gaps::kernel_updates, "no verdict on ",
-                              ": a kernel writes one copy and another file's kernel reads another, which is "
-                              "right only if the host reads the value and writes it back in between"});
+    so_far.gaps.push_back({&gaps::kernel_updates, "no verdict on ",
+                           ": a kernel writes one copy and another file's kernel reads another, which is "
+                           "right only if the host reads the value and writes it back in between"});
     return;
   }
   const bool by_kernel = any(result.readers, is_kernel);
@@ -212,7 +212,7 @@ void find_bypasses(const variable& of, judgement& so_far) {
   const auto doubted = std::find_if(of.copies.begin(), of.copies.end(),
                                     [](const copy& each) { return !each.by_macro.doubt.empty(); });
   if (doubted != of.copies.end() && so_far.findings.empty()) {
-    so_far.caveats.push_back({&gaps::doubtful_join, "no verdict on ", ": " + doubted->by_macro.doubt});
+    so_far.gaps.push_back({&gaps::doubtful_join, "no verdict on ", ": " + doubted->by_macro.doubt});
   }
 }
 

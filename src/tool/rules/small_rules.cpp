@@ -106,13 +106,12 @@ void find_unwritten(const variable& of, judgement& so_far) {
   const auto found = std::find_if(of.copies.begin(), of.copies.end(), may_be_read);
   if (found == of.copies.end() || of.is_named_in_string) return;
   if (found->by_macro.group != 0) {
-    so_far.caveats.push_back(
-        {&gaps::no_write_seen, "no verdict on ",
-         ": it is shared and all zeros, and no write to it was seen, which is right only "
-         "if it is written by its name or by a file that was not checked"});
+    so_far.gaps.push_back({&gaps::no_write_seen, "no verdict on ",
+                           ": it is shared and all zeros, and no write to it was seen, which is right only "
+                           "if it is written by its name or by a file that was not checked"});
   } else if (found->machine_code) {
-    so_far.caveats.push_back({&gaps::no_ptx, "without PTX it does not show whether a kernel reads ",
-                              ", which is all zeros and which nothing writes"});
+    so_far.gaps.push_back({&gaps::no_ptx, "without PTX it does not show whether a kernel reads ",
+                           ", which is all zeros and which nothing writes"});
   }
 }
 

@@ -115,9 +115,9 @@ void find_splits(const variable& of, judgement& so_far) {
   }
   if (splits.empty()) {
     for (const exemption* note : notes)
-      so_far.caveats.push_back({note->cause, "no verdict on ", ": " + std::string(note->reason)});
+      so_far.gaps.push_back({note->cause, "no verdict on ", ": " + std::string(note->reason)});
   }
-  add_split_caveats(of, so_far);
+  add_split_gaps(of, so_far);
   for (const auto& group : unshared_groups(of, has_extern)) find_separate_updates(of, group, so_far);
 }
 

@@ -56,8 +56,8 @@ bool is_excused_by_its_address(const variable& of) {
 
 }  // namespace
 
-void add_split_caveats(const variable& of, judgement& so_far) {
-  std::vector<caveat>& to = so_far.caveats;
+void add_split_gaps(const variable& of, judgement& so_far) {
+  std::vector<variable_gap>& to = so_far.gaps;
   if (!may_hide_a_split(of)) {
     // Every read shows.
   } else if (any(of.copies, [](const copy& each) { return each.too_old; })) {

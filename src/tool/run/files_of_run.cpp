@@ -25,26 +25,26 @@ bool is_in_program(const file_address& frame) {
 
 }  // namespace
 
-program_part* files_of_run::open(const std::string& path) {
+binary* files_of_run::open(const std::string& path) {
   const auto [found, is_new] = files_.try_emplace(path);
   open_file& file = found->second;
   try {
     if (is_new && file.input.emplace(path).is_linked()) {
-      file.part.emplace(load(*file.input), path, [](const std::string&) {});
-      for (auto& each : file.part->copies()) file.copies.insert(std::move(each));
+      file.binary.emplace(load(*file.input), path, [](const std::string&) {});
+      for (auto& each : file.binary->copies()) file.copies.insert(std::move(each));
     }
   } catch (const error&) {
     // What the observer saw is enough for a finding.
   }
-  return file.part ? &*file.part : nullptr;
+  return file.binary ? &*file.binary : nullptr;
 }
 
 std::optional<registered_copy> files_of_run::find(const observed_copy& observed) {
-  program_part* part = open(observed.module.file);
-  if (part == nullptr) return std::nullopt;
-  for (const std::size_t module : part->host().modules_in(observed.module.address)) {
-    for (const registered_variable& variable : part->modules()[module].variables) {
-      if (variable.name == observed.device_name) return registered_copy{part, module, &variable};
+  binary* owner = open(observed.module.file);
+  if (owner == nullptr) return std::nullopt;
+  for (const std::size_t module : owner->host().modules_in(observed.module.address)) {
+    for (const registered_variable& variable : owner->modules()[module].variables) {
+      if (variable.name == observed.device_name) return registered_copy{owner, module, &variable};
     }
   }
   return std::nullopt;
@@ -68,25 +68,26 @@ std::vector<registered_copy> files_of_run::copies_named(const std::string& name)
 
 copy files_of_run::facts_of(const registered_copy& registered) {
   const registered_variable& variable = *registered.variable;
-  program_part& part = *registered.part;
+  binary& owner = *registered.binary;
   copy result;
-  result.binary = part.name();
+  result.binary = owner.name();
   result.size = variable.size;
   result.constant = variable.constant;
   result.read_only = variable.read_only;
   result.was_extern = variable.was_extern;
   result.has_storage = registered.has_storage();
   result.open = true;  // its uses are not looked at
-  if (const shared_declaration* shared = part.sharing_of(variable.placeholder)) {
+  if (const shared_declaration* shared = owner.sharing_of(variable.placeholder)) {
     result.holds_code = (shared->flags & CUCONST_POINTS_TO_CODE) != 0;
   }
   try {
-    const bool type_is_known = part.add_origin(registered, result);
+    const bool type_is_known = owner.add_origin(registered, result);
     if (!result.has_storage) return result;
-    const device_copy& on_device = part.device().copy(registered.module, variable.name);
+    const device_copy& on_device = owner.device().copy(registered.module, variable.name);
     result.initial = on_device.initial;
     result.may_hold_code = !type_is_known && on_device.may_hold_code();
-    result.backed = !part.modules()[registered.module].relocatable || part.device().is_backed(variable.name);
+    result.backed =
+        !owner.modules()[registered.module].relocatable || owner.device().is_backed(variable.name);
   } catch (const error&) {
     // The device code cannot be read, and the observer has said so.
   }
@@ -94,11 +95,11 @@ copy files_of_run::facts_of(const registered_copy& registered) {
 }
 
 bool files_of_run::is_shared(const registered_copy& registered) {
-  program_part& part = *registered.part;
+  binary& owner = *registered.binary;
   const std::uint64_t placeholder = registered.variable->placeholder;
   const std::string name = names::without_spaces(names::printed(registered.variable->name));
-  return part.sharing_of(placeholder) != nullptr ||
-         any(part.shared_names(), [&](const std::string& each) { return each == name || each == "*"; });
+  return owner.sharing_of(placeholder) != nullptr ||
+         any(owner.shared_names(), [&](const std::string& each) { return each == name || each == "*"; });
 }
 
 party files_of_run::caller_in(const std::vector<file_address>& stack) {
@@ -106,11 +107,11 @@ party files_of_run::caller_in(const std::vector<file_address>& stack) {
   for (const file_address& frame : stack) {
     if (!is_in_program(frame)) continue;
     if (caller.binary.empty()) caller.binary = frame.file;
-    program_part* part = frame.file == caller.binary ? open(frame.file) : nullptr;
-    if (part == nullptr) break;
+    binary* owner = frame.file == caller.binary ? open(frame.file) : nullptr;
+    if (owner == nullptr) break;
     // A return address may belong to the line after the call.
-    if (is_cuconst_function(part->host().function_name_at(frame.address - 1))) continue;
-    caller.at = part->place_of(part->host().own_line_of(frame.address - 1));
+    if (is_cuconst_function(owner->host().function_name_at(frame.address - 1))) continue;
+    caller.at = owner->place_of(owner->host().own_line_of(frame.address - 1));
     if (!caller.at.file.empty()) break;
   }
   return caller;
@@ -119,18 +120,16 @@ party files_of_run::caller_in(const std::vector<file_address>& stack) {
 bool files_of_run::passes_cuconst(const std::vector<file_address>& stack) {
   const auto first = std::find_if(stack.begin(), stack.end(), is_in_program);
   return any(stack, [&](const file_address& frame) {
-    program_part* part = first != stack.end() && frame.file == first->file ? open(frame.file) : nullptr;
+    binary* owner = first != stack.end() && frame.file == first->file ? open(frame.file) : nullptr;
     return is_cuconst_library(frame.file) ||
-           (part != nullptr && is_cuconst_function(part->host().function_name_at(frame.address - 1)));
+           (owner != nullptr && is_cuconst_function(owner->host().function_name_at(frame.address - 1)));
   });
 }
 
 std::vector<gap> files_of_run::debug_gaps() {
   std::vector<gap> found;
   for (auto& [path, file] : files_) {
-    if (!file.part) continue;
-    for (const std::string& trouble : file.part->host().debug_troubles())
-      found.push_back({&gaps::unreadable_debug, 1, trouble});
+    if (file.binary) append(found, file.binary->host().debug_gaps());
   }
   return found;
 }

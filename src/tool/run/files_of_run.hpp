@@ -14,7 +14,7 @@ namespace cuconst::tool {
 class files_of_run {
  public:
   // Null if the file cannot be read.
-  program_part* open(const std::string& path);
+  binary* open(const std::string& path);
 
   std::optional<registered_copy> find(const observed_copy& observed);
   // The copy whose placeholder holds this address.
@@ -38,7 +38,7 @@ class files_of_run {
  private:
   struct open_file {
     std::optional<input_file> input;
-    std::optional<program_part> part;
+    std::optional<tool::binary> binary;
     std::multimap<std::string, registered_copy> copies;  // by printed name
   };
 
@@ -46,6 +46,6 @@ class files_of_run {
 };
 
 // refused_calls.cpp. Nothing if the call is about no variable, or if cuconst made it or mended it.
-std::optional<refused_call> facts_of(const refusal& seen, files_of_run& files);
+std::optional<refused_call> facts_of(const observed_call& seen, files_of_run& files);
 
 }  // namespace cuconst::tool

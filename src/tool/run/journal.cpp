@@ -18,9 +18,9 @@ namespace {
 
 constexpr const char* counts_suffix = ".counts";
 constexpr const char* sighting_suffix = ".sighting";
-constexpr const char* refusal_suffix = ".refusal";
-constexpr const char* blind_spot_suffix = ".blind";
-constexpr const char* trouble_suffix = ".trouble";
+constexpr const char* refused_suffix = ".refused";
+constexpr const char* gap_suffix = ".gap";
+constexpr const char* unjudged_suffix = ".unjudged";
 
 struct encoder {
   std::string text;
@@ -78,12 +78,12 @@ class field_lister {
   void one(pointer_target& it) {
     all(it.in_file, it.copy, it.offset_in_copy, it.text, it.is_null, it.is_on_stack);
   }
-  void one(blind_spot& it) { all(it.unseen, it.copy); }
+  void one(observed_gap& it) { all(it.unseen, it.copy); }
   void one(sighting& it) {
     all(it.kernel, it.certain, it.constant, it.outdated, it.newer, it.never_written, it.newer_has_readers,
         it.difference, it.around, it.write_stack);
   }
-  void one(refusal& it) {
+  void one(observed_call& it) {
     all(it.function, it.status, it.by_symbol, it.is_read, it.is_look_up, it.target, it.pointee,
         it.lacks_other_end, it.count, it.offset, it.stack);
   }
@@ -115,12 +115,12 @@ void read_entry(const std::string& path, journal_content& into) {
           &run_counts::writes, &run_counts::unseen_writes, &run_counts::lost_entries}) {
       into.totals.*field += more.*field;
     }
-  } else if (ends_with(path, trouble_suffix)) {
-    into.troubles.emplace_back(file.content().text());
-  } else if (ends_with(path, refusal_suffix)) {
-    decode_onto(into.refusals, file.content());
-  } else if (ends_with(path, blind_spot_suffix)) {
-    decode_onto(into.blind_spots, file.content());
+  } else if (ends_with(path, unjudged_suffix)) {
+    into.unjudged.emplace_back(file.content().text());
+  } else if (ends_with(path, refused_suffix)) {
+    decode_onto(into.refused_calls, file.content());
+  } else if (ends_with(path, gap_suffix)) {
+    decode_onto(into.gaps, file.content());
   } else {
     decode_onto(into.sightings, file.content());
   }
@@ -151,12 +151,12 @@ std::uint64_t journal::add(const sighting& what) {
   return entries_;
 }
 
-void journal::add(const refusal& what) { save(path_of(++entries_, refusal_suffix), encoded(what)); }
-void journal::add(const blind_spot& what) { save(path_of(++entries_, blind_spot_suffix), encoded(what)); }
+void journal::add(const observed_call& what) { save(path_of(++entries_, refused_suffix), encoded(what)); }
+void journal::add(const observed_gap& what) { save(path_of(++entries_, gap_suffix), encoded(what)); }
 
 void journal::withdraw(std::uint64_t number) { unlink(path_of(number, sighting_suffix).c_str()); }
 
-void journal::add_trouble(const std::string& text) { save(path_of(++entries_, trouble_suffix), text); }
+void journal::add_unjudged(const std::string& text) { save(path_of(++entries_, unjudged_suffix), text); }
 
 std::string journal::path_of(std::uint64_t number, const char* suffix) const {
   // With equally many digits, the names sort in order.

@@ -56,8 +56,8 @@ struct pointer_target {
   bool is_on_stack = false;
 };
 
-// A call about a variable that CUDA refused.
-struct refusal {
+// A call about a variable that CUDA refused. The tool works out which variable was meant.
+struct observed_call {
   std::string function;
   int status = 0;         // a cudaError_t
   bool by_symbol = true;  // false for cudaMemcpy and cudaMemset, which take a device address
@@ -72,7 +72,7 @@ struct refusal {
 };
 
 // A copy whose value, or whose readers, the observer cannot always see.
-struct blind_spot {
+struct observed_gap {
   enum class form { write, read, left_to_kernels };  // the last missed an upload, but kernels can write it
 
   form unseen = form::write;
@@ -104,11 +104,11 @@ class journal {
   std::uint64_t add(const sighting& what);
   void withdraw(std::uint64_t number);
 
-  void add(const refusal& what);
-  void add(const blind_spot& what);
+  void add(const observed_call& what);
+  void add(const observed_gap& what);
 
   // Something that could not be judged, and why.
-  void add_trouble(const std::string& text);
+  void add_unjudged(const std::string& text);
 
  private:
   std::string path_of(std::uint64_t number, const char* suffix) const;
@@ -123,9 +123,9 @@ class journal {
 struct journal_content {
   run_counts totals;
   std::vector<sighting> sightings;  // those of one process are in the order in which they happened
-  std::vector<refusal> refusals;
-  std::vector<blind_spot> blind_spots;
-  std::vector<std::string> troubles;
+  std::vector<observed_call> refused_calls;
+  std::vector<observed_gap> gaps;
+  std::vector<std::string> unjudged;
 };
 
 // A file that its process did not live to finish counts as lost.

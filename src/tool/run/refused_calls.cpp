@@ -25,7 +25,7 @@ std::optional<meaning> as_name(const pointer_target& target, files_of_run& files
   return is_literal ? std::optional(meaning{argument::name, {}, 0, target.text}) : std::nullopt;
 }
 
-meaning meaning_of(const refusal& seen, files_of_run& files) {
+meaning meaning_of(const observed_call& seen, files_of_run& files) {
   if (const auto variable = files.find(seen.target.in_file)) {
     const std::uint64_t offset = seen.target.in_file.address - variable->variable->placeholder;
     return {!seen.by_symbol ? argument::placeholder
@@ -48,26 +48,26 @@ meaning meaning_of(const refusal& seen, files_of_run& files) {
 }
 
 // The engine looks up copies that it may not need, and says so itself if it cannot do without one.
-bool is_look_up_by_engine(const refusal& seen, const meaning& meant, files_of_run& files) {
+bool is_look_up_by_engine(const observed_call& seen, const meaning& meant, files_of_run& files) {
   if (!seen.is_look_up || meant.passed != argument::variable || !meant.variable) return false;
-  program_part& part = *meant.variable->part;
-  const shared_declaration* shared = part.sharing_of(meant.variable->variable->placeholder);
+  binary& owner = *meant.variable->binary;
+  const shared_declaration* shared = owner.sharing_of(meant.variable->variable->placeholder);
   if (shared == nullptr) return files_of_run::is_shared(*meant.variable) && files.passes_cuconst(seen.stack);
-  const address_range* locate = part.host().function_at(shared->locate);
+  const address_range* locate = owner.host().function_at(shared->locate);
   return locate != nullptr && any(seen.stack, [&](const file_address& frame) {
-           return frame.file == part.name() && locate->holds(frame.address - 1);
+           return frame.file == owner.name() && locate->holds(frame.address - 1);
          });
 }
 
 // The repair tries again with the variable that was meant.
 bool is_mended_by_repair(const meaning& meant, const party& caller, files_of_run& files) {
-  const program_part* part = caller.binary.empty() ? nullptr : files.open(caller.binary);
-  return part != nullptr && part->is_repaired() &&
+  const binary* owner = caller.binary.empty() ? nullptr : files.open(caller.binary);
+  return owner != nullptr && owner->is_repaired() &&
          (meant.passed == argument::name || meant.passed == argument::pointer);
 }
 
 std::vector<std::string> architectures_for(const registered_copy& variable) {
-  const registrations& registered = variable.part->host().registered();
+  const registrations& registered = variable.binary->host().registered();
   const registered_module& module = registered.modules[variable.module];
   const bool is_linked = module.relocatable && registered.device_links.size() == 1;
   return architectures_of(is_linked ? registered.device_links[0] : module.container);
@@ -75,23 +75,16 @@ std::vector<std::string> architectures_for(const registered_copy& variable) {
 
 }  // namespace
 
-std::optional<refused_call> facts_of(const refusal& seen, files_of_run& files) {
+std::optional<refused_call> facts_of(const observed_call& seen, files_of_run& files) {
   refused_call call;
   call.caller = files.caller_in(seen.stack);
   const meaning meant = meaning_of(seen, files);
   if (!seen.by_symbol && !meant.variable) return std::nullopt;
   if (is_look_up_by_engine(seen, meant, files) || is_mended_by_repair(meant, call.caller, files))
     return std::nullopt;
-  call.function = seen.function;
-  call.status = seen.status;
-  call.is_read = seen.is_read;
-  call.is_look_up = seen.is_look_up;
+  call.seen = seen;
   call.passed = meant.passed;
-  call.is_on_stack = seen.target.is_on_stack;
   call.argument_offset = meant.offset;
-  call.lacks_other_end = seen.lacks_other_end;
-  call.count = seen.count;
-  call.offset = seen.by_symbol ? seen.offset : meant.offset;
   call.variable = meant.name;
   if (!call.caller.at.file.empty()) call.caller.source = base_name(call.caller.at.file);
   if (meant.variable) {

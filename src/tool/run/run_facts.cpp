@@ -29,7 +29,7 @@ void add_copies(const std::optional<registered_copy>& outdated, const std::optio
   const std::vector<sharing> joined = join_copies(to.variable, all);
   for (std::size_t at = 0; at < all.size(); ++at) {
     const auto is = [&](const std::optional<registered_copy>& other) {
-      return other && other->part == all[at].part &&
+      return other && other->binary == all[at].binary &&
              other->variable->placeholder == all[at].variable->placeholder;
     };
     copy& each = is(outdated) ? to.outdated : is(newer) ? to.newer : to.namesakes.emplace_back();
@@ -41,9 +41,9 @@ void add_copies(const std::optional<registered_copy>& outdated, const std::optio
 
 std::optional<field_difference> field_in(const sighting& seen, const registered_copy& outdated,
                                          const std::string& variable) {
-  program_part& part = *outdated.part;
-  const std::optional<field> found = part.host().field_of(
-      outdated.variable->placeholder, part.modules()[outdated.module], seen.difference.offset);
+  binary& owner = *outdated.binary;
+  const std::optional<field> found = owner.host().field_of(
+      outdated.variable->placeholder, owner.modules()[outdated.module], seen.difference.offset);
   const bytes read(seen.around.read.data(), seen.around.read.size());
   const bytes written(seen.around.written.data(), seen.around.written.size());
   const std::uint64_t start = found ? found->offset - seen.around.offset : 0;
@@ -56,9 +56,9 @@ std::optional<field_difference> field_in(const sighting& seen, const registered_
 host_route route_of_write(const sighting& seen, const registered_copy& newer) {
   constexpr std::uint64_t longest_call = 7;
   host_route route = host_route::symbol;
-  for (const placeholder_use& use : newer.part->host().uses_of(newer.variable->placeholder)) {
+  for (const placeholder_use& use : newer.binary->host().uses_of(newer.variable->placeholder)) {
     const auto returns_from_it = [&](const file_address& frame) {
-      return frame.file == newer.part->name() && frame.address - use.code - 1 < longest_call;
+      return frame.file == newer.binary->name() && frame.address - use.code - 1 < longest_call;
     };
     if (use.kind == placeholder_use::form::write && any(seen.write_stack, returns_from_it)) return use.route;
     const bool may_be_it = use.route == host_route::device_address || use.route == host_route::graph_node;
@@ -94,7 +94,7 @@ std::optional<outdated_read> facts_of(const sighting& seen, files_of_run& files)
   if (outdated) {
     read.field = field_in(seen, *outdated, read.variable);
     read.host_uses_outdated = read.outdated.by_macro.group != 0 ||
-                              any(outdated->part->host().uses_of(outdated->variable->placeholder),
+                              any(outdated->binary->host().uses_of(outdated->variable->placeholder),
                                   [](const placeholder_use& use) { return use.reaches_copy(); });
   }
   return read;
@@ -118,7 +118,7 @@ void add_outdated_reads(const journal_content& journal, files_of_run& files, run
 
 void add_refused_calls(const journal_content& journal, files_of_run& files, run_facts& to) {
   std::set<std::tuple<std::string, int, std::string, std::string, std::vector<std::uint64_t>>> seen_before;
-  for (const refusal& seen : journal.refusals) {
+  for (const observed_call& seen : journal.refused_calls) {
     std::optional<refused_call> call = facts_of(seen, files);
     if (!call) continue;
     // Without a line, only the whole stack tells two calls apart.
@@ -126,7 +126,8 @@ void add_refused_calls(const journal_content& journal, files_of_run& files, run_
     for (const file_address& frame : seen.stack) {
       if (call->caller.at.file.empty()) place.push_back(frame.address);
     }
-    if (seen_before.emplace(call->function, call->status, call->variable, call->caller.at.file, place)
+    if (seen_before
+            .emplace(call->seen.function, call->seen.status, call->variable, call->caller.at.file, place)
             .second) {
       to.refused_calls.push_back(std::move(*call));
     }
@@ -141,20 +142,21 @@ run_facts gather_run(const journal_content& journal, const std::function<std::ve
   files_of_run files;
   add_outdated_reads(journal, files, facts);
   add_refused_calls(journal, files, facts);
-  if (cards && any(facts.refused_calls,
-                   [](const refused_call& call) { return call.status == refused_call::no_code_for_card; })) {
+  if (cards && any(facts.refused_calls, [](const refused_call& call) {
+        return call.seen.status == refused_call::no_code_for_card;
+      })) {
     const std::vector<std::string> found = cards();
     for (refused_call& call : facts.refused_calls) call.cards = found;
   }
-  for (const blind_spot& each : journal.blind_spots) {
+  for (const observed_gap& each : journal.gaps) {
     const std::optional<registered_copy> registered = files.find(each.copy);
     if (registered && files_of_run::is_shared(*registered)) continue;
-    add_once(each.unseen == blind_spot::form::write  ? facts.with_unseen_writes
-             : each.unseen == blind_spot::form::read ? facts.with_unseen_reads
-                                                     : facts.left_to_kernels,
+    add_once(each.unseen == observed_gap::form::write  ? facts.with_unseen_writes
+             : each.unseen == observed_gap::form::read ? facts.with_unseen_reads
+                                                       : facts.left_to_kernels,
              names::printed(each.copy.device_name));
   }
-  for (const std::string& trouble : journal.troubles) add_once(facts.unjudged, trouble);
+  for (const std::string& why : journal.unjudged) add_once(facts.unjudged, why);
   facts.gaps = files.debug_gaps();
   return facts;
 }

@@ -51,17 +51,10 @@ struct refused_call {
 
   static constexpr int no_code_for_card = 209;
 
-  std::string function;
-  int status = 0;  // a cudaError_t
-  bool is_read = false;
-  bool is_look_up = false;
+  observed_call seen;
   party caller;
   argument passed = argument::other;
-  bool is_on_stack = false;
-  std::uint64_t argument_offset = 0;  // of a part
-  bool lacks_other_end = false;
-  std::uint64_t count = 0;
-  std::uint64_t offset = 0;
+  std::uint64_t argument_offset = 0;  // how far into the variable that points
 
   std::string variable;  // empty if it is not known which was meant
   copy subject;

@@ -101,30 +101,31 @@ fs::path find_source(const std::string& recorded, const std::string& binary, con
 std::string text_or_nothing(const fs::path& file) {
   try {
     return read_source(file);
-  } catch (const obstacle&) {
+  } catch (const cannot_edit&) {
     return {};
   }
 }
 
-fs::path locate_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
+fs::path editable_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
   fs::path real = find_source(recorded, binary, folder);
   if (real.empty()) {
-    throw obstacle("its source cannot be found",
-                   "rebuild it from the sources that are here, and run cuconst fix again");
+    throw cannot_edit("its source cannot be found",
+                      "rebuild it from the sources that are here, and run cuconst fix again");
   }
   if (is_system_header(real)) {
-    throw obstacle(
+    throw cannot_edit(
         "it is declared in a system header",
         "write a small header that includes this one and <cuconst/declare.hpp> and shares the variable with "
         "CUCONST_SHARE, and include that in its place");
   }
   if (*real.lexically_relative(folder).begin() == "..") {
     const std::string file = real == recorded ? "its file is" : "its file is really " + real.string() + ",";
-    throw obstacle(file + " outside the working folder", "run cuconst fix in a folder that holds that file");
+    throw cannot_edit(file + " outside the working folder",
+                      "run cuconst fix in a folder that holds that file");
   }
   if (is_in_build_folder(real, folder)) {
-    throw obstacle("its file is in a build folder, where CMake would overwrite the edit",
-                   "add the #include and CUCONST_SHARE to the source from which that file is made");
+    throw cannot_edit("its file is in a build folder, where CMake would overwrite the edit",
+                      "add the #include and CUCONST_SHARE to the source from which that file is made");
   }
   return real;
 }
@@ -134,7 +135,8 @@ std::string read_source(const fs::path& file) {
   std::ostringstream text;
   text << stream.rdbuf();
   std::error_code failure;
-  if (!stream || text.str().size() != fs::file_size(file, failure)) throw obstacle("its file cannot be read");
+  if (!stream || text.str().size() != fs::file_size(file, failure))
+    throw cannot_edit("its file cannot be read");
   return text.str();
 }
 
@@ -142,13 +144,13 @@ void require_writable(const fs::path& file) {
   // The mode is asked too, because root may write anything.
   struct stat status {};
   if (stat(file.c_str(), &status) != 0 || (status.st_mode & 0222) == 0 || access(file.c_str(), W_OK) != 0) {
-    throw obstacle("its file is read-only", "make the file writable, and run cuconst fix again");
+    throw cannot_edit("its file is read-only", "make the file writable, and run cuconst fix again");
   }
   if (access(file.parent_path().c_str(), W_OK) != 0) {
-    throw obstacle("its folder is read-only, so the file cannot be replaced in one step");
+    throw cannot_edit("its folder is read-only, so the file cannot be replaced in one step");
   }
   // Renaming would part the names, and writing in place could change a file outside the working folder.
-  if (status.st_nlink > 1) throw obstacle("its file has another name, by a hard link");
+  if (status.st_nlink > 1) throw cannot_edit("its file has another name, by a hard link");
 }
 
 void replace_source(const fs::path& file, const std::string& text) {
@@ -161,7 +163,7 @@ void replace_source(const fs::path& file, const std::string& text) {
   if (draft >= 0) close(draft);
   if (is_replaced) return;
   if (draft >= 0) unlink(draft_path.c_str());
-  throw obstacle("its file cannot be written: " + cause);
+  throw cannot_edit("its file cannot be written: " + cause);
 }
 
 }  // namespace cuconst::tool

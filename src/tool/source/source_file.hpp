@@ -10,9 +10,9 @@
 namespace cuconst::tool {
 
 // Why a variable cannot be shared by an edit. Any step may throw this, and the variable is then left alone.
-struct obstacle : std::runtime_error {
+struct cannot_edit : std::runtime_error {
   // `first_step` is what the user can do about it. Without one, the user is told to add the two lines.
-  explicit obstacle(const std::string& reason, std::string first_step = {})
+  explicit cannot_edit(const std::string& reason, std::string first_step = {})
       : std::runtime_error(reason), first_step(std::move(first_step)) {}
 
   std::string first_step;
@@ -26,11 +26,11 @@ std::filesystem::path find_source(const std::string& recorded, const std::string
 // A file that cannot be read is in nobody's build.
 std::string text_or_nothing(const std::filesystem::path& file);
 
-// The rest throw an obstacle.
+// The rest throw `cannot_edit`.
 
 // As find_source, for a file that is to be edited.
-std::filesystem::path locate_source(const std::string& recorded, const std::string& binary,
-                                    const std::filesystem::path& folder);
+std::filesystem::path editable_source(const std::string& recorded, const std::string& binary,
+                                      const std::filesystem::path& folder);
 
 std::string read_source(const std::filesystem::path& file);
 

@@ -1,4 +1,7 @@
-// A gap is a part of a program that was skipped or only partly judged. It is no finding and leaves the exit
+// What gets no verdict is one of two things. Input that should have had one is *unjudged*: that is a sentence
+// which says why, and a report with one is never clean.
+//
+// A *gap* is a part of a program that was skipped or only partly judged. It is no finding and leaves the exit
 // status alone, but a report explains each in a note, and counts them by cause in its summary.
 #pragma once
 

@@ -12,14 +12,14 @@ namespace {
 
 const std::string include_line = "#include <cuconst/declare.hpp>\n";
 
-// The edited text, or the obstacle.
+// The edited text, or why it cannot be edited.
 std::string edited(const std::string& text, const std::string& variable, int line,
                    const inclusion& included = {}) {
   const outlined_file file(text);
   try {
     return with_insertions(text,
                            insertions_for(file, find_declarations(file, variable, line).lines, included));
-  } catch (const obstacle& cause) {
+  } catch (const cannot_edit& cause) {
     return cause.what();
   }
 }

@@ -29,7 +29,7 @@ class Plan : public testing::Test {
   plan planned() const { return make_plan({{wanted}, {}, {}}, project, {}); }
 
   // Applies the plan, which must leave the header alone for this reason.
-  void expect_refusal(const std::string& reason) const {
+  void expect_left_to_user(const std::string& reason) const {
     plan result = planned();
     apply(result);
     EXPECT_TRUE(result.edits.empty());
@@ -57,7 +57,7 @@ TEST_F(Plan, OnlyApplyingChangesTheFileAndOnlyOnce) {
 
 TEST_F(Plan, LeavesAFileThatIsNewerThanTheProgram) {
   fs::last_write_time(project / "app", fs::last_write_time(header) - std::chrono::seconds(1));
-  expect_refusal("has changed since the build");
+  expect_left_to_user("has changed since the build");
 }
 
 TEST_F(Plan, LeavesAFileThatChangedAfterPlanning) {
@@ -71,7 +71,7 @@ TEST_F(Plan, LeavesAFileThatChangedAfterPlanning) {
 TEST_F(Plan, LeavesWhatIsNoFile) {
   for (const fs::path& path : {project / "gone.cuh", project}) {
     wanted.declaration.file = path;
-    expect_refusal("cannot be found");
+    expect_left_to_user("cannot be found");
   }
 }
 
@@ -81,28 +81,28 @@ TEST_F(Plan, NoPathLeadsOutOfTheWorkingFolder) {
   fs::create_symlink(outside, header);
   for (const fs::path& path : {outside, header, fs::path("../project-other")}) {
     wanted.declaration.file = path;
-    expect_refusal("outside the working folder");
+    expect_left_to_user("outside the working folder");
   }
   fs::remove(header);
   fs::create_hard_link(outside, header);
   wanted.declaration.file = header;
-  expect_refusal("hard link");
+  expect_left_to_user("hard link");
 }
 
 TEST_F(Plan, LeavesASystemHeader) {
   wanted.declaration.file = "/usr/include/stdio.h";
-  expect_refusal("system header");
+  expect_left_to_user("system header");
   fs::create_directory(project / "site-packages");
   wanted.declaration.file = project / "site-packages/x.cuh";
   fs::copy(header, wanted.declaration.file);
-  expect_refusal("system header");
+  expect_left_to_user("system header");
 }
 
 TEST_F(Plan, LeavesAFileInABuildFolder) {
   std::ofstream(project / "../CMakeCache.txt") << "";
   EXPECT_EQ(planned().edits.size(), 1U);
   std::ofstream(project / "CMakeCache.txt") << "";
-  expect_refusal("build folder");
+  expect_left_to_user("build folder");
   std::ofstream(project / "CMakeLists.txt") << "";
   EXPECT_EQ(planned().edits.size(), 1U);
 }
@@ -111,7 +111,7 @@ TEST_F(Plan, FindsAFileWhoseFoldersWereMapped) {
   wanted.declaration.file = "build/x.cuh";
   EXPECT_EQ(planned().edits.size(), 1U);
   wanted.declaration.file = "/elsewhere/x.cuh";
-  expect_refusal("cannot be found");
+  expect_left_to_user("cannot be found");
 }
 
 TEST_F(Plan, AMemberHasTheTimeOfItsArchive) {
@@ -136,17 +136,17 @@ TEST_F(Plan, AWrapperGetsTheIncludeUnlessItFollowsTheHeader) {
   std::ofstream(project / "util.cuh") << "#include \"y.cuh\"\n" << wrapper;
   EXPECT_EQ(planned().edits.size(), 2U);
   fs::permissions(project / "util.cuh", fs::perms::owner_read);
-  expect_refusal("through a wrapper");
+  expect_left_to_user("through a wrapper");
 }
 
 TEST_F(Plan, LeavesAReadOnlyFile) {
   fs::permissions(header, fs::perms::owner_read);
-  expect_refusal("read-only");
+  expect_left_to_user("read-only");
 }
 
 TEST_F(Plan, LeavesAHeaderThatIsIncludedInsideANamespace) {
   std::ofstream(project / "user.cu") << "namespace a {\n#include \"x.cuh\"\n}\n";
-  expect_refusal("user.cu:2");
+  expect_left_to_user("user.cu:2");
 }
 
 }  // namespace

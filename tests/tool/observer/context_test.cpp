@@ -28,7 +28,7 @@ TEST_F(context_test, reports_once_and_only_kernels_that_read_the_copy) {
 }
 
 TEST_F(context_test, counts_a_copy_that_missed_an_upload_but_that_kernels_can_write) {
-  const auto counted = [&] { return read_journal(folder.path).blind_spots.size(); };
+  const auto counted = [&] { return read_journal(folder.path).gaps.size(); };
   const std::string counting = ".global .align 4 .b8 v[8]; .entry k() { atom.global.add.u32 %r1, [v], 1; }";
   const file uploaded = load(counting);
   const file missed = load(counting);

@@ -46,7 +46,7 @@ TEST_F(module_image_test, damaged_code_is_reported_and_not_judged) {
   set(a, 1);
   launch(load(".const .align 4 .b8 v[8"));
   EXPECT_EQ(sightings(), "");
-  EXPECT_NE(read_journal(folder.path).troubles.at(0).find("cut short"), std::string::npos);
+  EXPECT_NE(read_journal(folder.path).unjudged.at(0).find("cut short"), std::string::npos);
 }
 
 TEST_F(module_image_test, the_linked_code_says_which_definition_of_a_template_was_kept) {

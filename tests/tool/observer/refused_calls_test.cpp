@@ -18,7 +18,7 @@ class refused_calls : public scripted_process {
 TEST_F(refused_calls, the_graph_calls_have_their_symbol_further_on) {
   const char* name = "gravity";
   refuse("cudaGraphAddMemcpyNodeToSymbol_v11010", 13, 0, 0, 0, 0, &name, 0, 8, 4);
-  const refusal seen = written().refusals.at(0);
+  const observed_call seen = written().refused_calls.at(0);
   EXPECT_EQ(seen.function, "cudaGraphAddMemcpyNodeToSymbol");
   EXPECT_TRUE(seen.target.is_on_stack && seen.lacks_other_end);
   EXPECT_EQ(seen.pointee.text, "gravity");
@@ -27,16 +27,16 @@ TEST_F(refused_calls, the_graph_calls_have_their_symbol_further_on) {
 
 TEST_F(refused_calls, a_plain_copy_counts_only_if_it_is_of_a_variable) {
   refuse("cudaMemcpy_ptds_v7000", 1, 0x7000'0000, 0, 8);
-  EXPECT_TRUE(written().refusals.empty());
+  EXPECT_TRUE(written().refused_calls.empty());
   refuse("cudaMemcpy_ptds_v7000", 1, 0, a.address + 4, 8);
-  const refusal seen = written().refusals.at(0);
+  const observed_call seen = written().refused_calls.at(0);
   EXPECT_TRUE(seen.is_read);
   EXPECT_EQ(seen.target.offset_in_copy, 4);
 }
 
 TEST_F(refused_calls, a_loop_cannot_fill_the_journal) {
   for (int turn = 1; turn < 1000; ++turn) refuse("cudaGetSymbolSize_v3020", 13, 0, turn);
-  EXPECT_LT(written().refusals.size(), 100);
+  EXPECT_LT(written().refused_calls.size(), 100);
 }
 
 TEST_F(refused_calls, the_engines_own_calls_are_left_out) {
@@ -44,7 +44,7 @@ TEST_F(refused_calls, the_engines_own_calls_are_left_out) {
   file scatter{nullptr, handle_number(9), 0};
   call_with("cuModuleGetFunction", &scatter.kernel, 77, "cuconst_scatter_small");
   launch(scatter);
-  EXPECT_TRUE(written().refusals.empty());
+  EXPECT_TRUE(written().refused_calls.empty());
   EXPECT_EQ(written().totals.launches, 0);
 }
 

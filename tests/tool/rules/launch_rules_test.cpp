@@ -99,7 +99,7 @@ TEST_F(LaunchRules, ARunThatJudgedNoKernelIsNotClean) {
   EXPECT_EQ(unjudged(journal), 0);
   EXPECT_NE(as_text(judge(gather_run(journal), {}), false).find("only partly judged: 4 launches"),
             std::string::npos);
-  journal.troubles = {"no CUPTI", "no CUPTI"};
+  journal.unjudged = {"no CUPTI", "no CUPTI"};
   EXPECT_EQ(unjudged(journal), 1);
 }
 

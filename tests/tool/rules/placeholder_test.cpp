@@ -16,13 +16,13 @@ class PlaceholderRule : public testing::Test {
     assigned.readers = {kernel};
   }
 
-  // The severity of each finding, and the cause of each caveat.
+  // The severity of each finding, and the cause of each gap.
   static std::string verdict(const std::vector<copy>& copies) {
     judgement judged;
     find_placeholder_mistakes({"x", copies}, judged);
     std::string text;
     for (const finding& each : judged.findings) text += name_of(each.severity);
-    for (const caveat& each : judged.caveats) text += each.cause->key;
+    for (const variable_gap& each : judged.gaps) text += each.cause->key;
     return text;
   }
 

@@ -9,11 +9,11 @@ namespace {
 std::string said_of(int status, const std::string& callers_file = "app") {
   run_facts facts;
   refused_call& call = facts.refused_calls.emplace_back();
-  call.function = "cudaMemcpyToSymbol";
-  call.status = status;
+  call.seen.function = "cudaMemcpyToSymbol";
+  call.seen.status = status;
   call.passed = refused_call::argument::variable;
   call.variable = "x";
-  call.count = call.subject.size = 4;
+  call.seen.count = call.subject.size = 4;
   call.subject.binary = "app";
   call.caller.binary = callers_file;
   const finding found = judge(facts, {}).findings.at(0);

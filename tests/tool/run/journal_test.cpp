@@ -18,7 +18,7 @@ TEST(journal, keeps_what_a_killed_process_saw) {
     seen.write_stack = {{"app", 5}};
     log.add(seen);
     log.withdraw(log.add(seen));
-    refusal refused;
+    observed_call refused;
     refused.pointee.copy.device_name = "v";
     log.add(refused);
     raise(SIGKILL);
@@ -30,7 +30,7 @@ TEST(journal, keeps_what_a_killed_process_saw) {
   ASSERT_EQ(content.sightings.size(), 2);
   EXPECT_EQ(content.sightings[1].kernel, std::string("a\0\n\xff", 4));
   EXPECT_EQ(content.sightings[1].write_stack.at(0).address, 5);
-  EXPECT_EQ(content.refusals.at(1).pointee.copy.device_name, "v");
+  EXPECT_EQ(content.refused_calls.at(1).pointee.copy.device_name, "v");
 }
 
 TEST(journal, counts_a_torn_record_as_lost) {
