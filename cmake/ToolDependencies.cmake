@@ -31,6 +31,7 @@ cuconst_find_dependency(zycore libzycore-dev Zycore/Types.h)
 cuconst_find_dependency(zstd libzstd-dev zstd.h zstd)
 cuconst_find_dependency(lz4 liblz4-dev lz4.h lz4)
 cuconst_find_dependency(zip libzip-dev zip.h zip)
+cuconst_find_dependency(zlib zlib1g-dev zlib.h z)
 cuconst_find_dependency(cli11 libcli11-dev CLI/CLI.hpp)
 cuconst_find_dependency(json nlohmann-json3-dev nlohmann/json.hpp)
 

@@ -132,7 +132,7 @@ SEAMS = [
     Seam(
         what="a library that is slow to compile",
         within="src/tool/",
-        allowed=("src/tool/cli/main.cpp", "src/tool/report/json.cpp"),
+        allowed=("src/tool/cli/main.cpp", "src/tool/report/json.cpp", "src/tool/run/journal.cpp"),
         pattern=r"#include <(CLI|nlohmann)/",
         example="#include <nlohmann/json.hpp>",
     ),

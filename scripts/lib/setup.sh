@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${CUCONST_BUILD_FOLDER:-$root/build}
 # shellcheck disable=SC2034  # for the scripts that source this
 build_packages=(g++ cmake make libelf-dev libdw-dev libzydis-dev libzycore-dev libzstd-dev liblz4-dev libzip-dev
-  libcli11-dev nlohmann-json3-dev)
+  zlib1g-dev libcli11-dev nlohmann-json3-dev)
 
 say() { printf '%s\n' "$*" >&2; }
 

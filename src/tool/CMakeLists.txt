@@ -13,16 +13,18 @@ function(cuconst_tool_unit target unit)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()
 
-# From bytes to what device code and host code do. The observer links only the first unit, and so needs none of
-# libdw, libzip and Zydis.
+# From bytes to what device code and host code do. The observer links only the first two units, and so needs
+# none of libdw, libzip, zlib and Zydis.
 add_library(cuconst_readers STATIC)
 cuconst_own_target(cuconst_readers)
-cuconst_tool_unit(cuconst_readers device util/text.cpp util/mapped_file.cpp elf/elf.cpp device/*.cpp run/journal.cpp)
+cuconst_tool_unit(cuconst_readers device util/text.cpp util/mapped_file.cpp elf/elf.cpp device/*.cpp)
+cuconst_tool_unit(cuconst_readers journal run/journal.cpp)
 cuconst_tool_unit(cuconst_readers files util/*.cpp elf/*.cpp inputs/*.cpp)
 cuconst_tool_unit(cuconst_readers host host/*.cpp host/x86_64/*.cpp)
 target_link_libraries(cuconst_readers PUBLIC cuconst_names PRIVATE
   cuconst_dependency::dw cuconst_dependency::elf cuconst_dependency::lz4 cuconst_dependency::zstd
-  cuconst_dependency::zydis cuconst_dependency::zycore cuconst_dependency::zip)
+  cuconst_dependency::zydis cuconst_dependency::zycore cuconst_dependency::zip cuconst_dependency::zlib
+  cuconst_dependency::json)
 
 # From there to a printed report, or to an edit of the sources.
 add_library(cuconst_judging STATIC)

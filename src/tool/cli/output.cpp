@@ -1,5 +1,5 @@
-// A report that was cut short must not pass for a whole one, so every write is checked, and a file is written
-// under another name and then renamed.
+// A report that was cut short must not pass for a whole one, so every write is checked, and a file is
+// replaced in one step.
 #include "tool/cli/output.hpp"
 
 #include <sys/stat.h>
@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "tool/report/report.hpp"
+#include "tool/util/files.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool::cli {
@@ -20,8 +21,8 @@ bool put(std::FILE* stream, const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
 }
 
-bool put_file(const std::string& path, const char* mode, const std::string& text) {
-  std::FILE* file = std::fopen(path.c_str(), mode);
+bool put_file(const std::string& path, const std::string& text) {
+  std::FILE* file = std::fopen(path.c_str(), "we");
   if (file == nullptr) return false;
   const bool written = put(file, text);
   return std::fclose(file) == 0 && written;
@@ -64,12 +65,13 @@ void write_file(const std::string& path, const std::string& text) {
   // Renaming over a link, a pipe or a device would replace it instead of writing to it.
   struct stat status {};
   const bool in_place = lstat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode);
-  const std::string draft = path + "." + std::to_string(getpid()) + ".tmp";
-  if (in_place && put_file(path, "we", text)) return;
-  if (!in_place && put_file(draft, "wxe", text) && std::rename(draft.c_str(), path.c_str()) == 0) return;
-  const std::string cause = std::strerror(errno);
-  if (!in_place) std::remove(draft.c_str());
-  throw std::runtime_error(path + ": cannot be written: " + cause);
+  std::error_code failure;
+  if (!in_place) {
+    failure = replace_file(path, text, DEFFILEMODE);
+  } else if (!put_file(path, text)) {
+    failure.assign(errno, std::generic_category());
+  }
+  if (failure) throw std::runtime_error(path + ": cannot be written: " + failure.message());
 }
 
 progress_line::progress_line(std::FILE* stream, clock::duration delay)

@@ -16,6 +16,7 @@
 #include "tool/cli/run_child.hpp"
 #include "tool/report/report.hpp"
 #include "tool/rules/rules.hpp"
+#include "tool/util/files.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool::cli {
@@ -37,8 +38,6 @@ struct run_options {
 class temporary_folder {
  public:
   temporary_folder() {
-    const char* parent = std::getenv("TMPDIR");
-    path_ = fs::absolute(parent != nullptr && *parent != '\0' ? parent : "/tmp") / "cuconst-run-XXXXXX";
     if (mkdtemp(path_.data()) == nullptr) {
       throw std::runtime_error(path_ + ": cannot be made: " + std::strerror(errno) + "; set TMPDIR");
     }
@@ -53,7 +52,7 @@ class temporary_folder {
   const std::string& path() const { return path_; }
 
  private:
-  std::string path_;
+  std::string path_ = fs::path(temporary_root()) / "cuconst-run-XXXXXX";
 };
 
 std::string observer_path() {

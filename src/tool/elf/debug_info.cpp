@@ -7,8 +7,8 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <unistd.h>
+#include <zlib.h>
 
-#include <array>
 #include <filesystem>
 #include <map>
 #include <new>
@@ -296,25 +296,11 @@ namespace {
 std::string build_id(const elf_file& elf) {
   const void* id = nullptr;
   const ssize_t size = dwelf_elf_gnu_build_id(elf.handle(), &id);
-  std::string text;
-  for (const char byte : bytes(id, size > 0 ? size : 0).text()) {
-    text += "0123456789abcdef"[(byte >> 4) & 0xF];
-    text += "0123456789abcdef"[byte & 0xF];
-  }
-  return text;
+  return hexadecimal(bytes(id, size > 0 ? size : 0).text());
 }
 
-std::uint32_t crc32(bytes content) {
-  std::array<std::uint32_t, 256> table{};
-  for (std::uint32_t index = 0; index < table.size(); ++index) {
-    std::uint32_t value = index;
-    for (int bit = 0; bit < 8; ++bit) value = (value >> 1) ^ ((value & 1) != 0 ? 0xEDB88320 : 0);
-    table[index] = value;
-  }
-  std::uint32_t crc = ~0U;
-  for (const char byte : content.text())
-    crc = table[(crc ^ static_cast<std::uint8_t>(byte)) & 0xFF] ^ (crc >> 8);
-  return ~crc;
+std::uint32_t checksum_of(bytes content) {
+  return crc32_z(0, reinterpret_cast<const Bytef*>(content.data()), content.size());
 }
 
 bool belongs(const std::string& candidate, const std::string& id, std::uint32_t checksum) {
@@ -322,7 +308,7 @@ bool belongs(const std::string& candidate, const std::string& id, std::uint32_t 
     const mapped_file file(candidate);
     const elf_file elf(file.content());
     if (elf.find(".debug_info") == nullptr) return false;
-    return id.empty() ? crc32(file.content()) == checksum : build_id(elf) == id;
+    return id.empty() ? checksum_of(file.content()) == checksum : build_id(elf) == id;
   } catch (const error&) {
     return false;
   }

@@ -2,8 +2,9 @@
 // function's range even after `strip`. Where code lacks it, symbols and the list of constructors fill in.
 //
 // .eh_frame is a list of records. A CIE says how the FDEs that point back to it encode addresses, and an FDE
-// gives one function's start and length. libdw looks up a known address in it but cannot list the functions.
+// gives one function's start and length. libdw splits the records, and leaves the addresses to us.
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 
 #include <algorithm>
 
@@ -23,41 +24,50 @@ std::size_t encoded_size(std::uint8_t encoding) {
   }
 }
 
-std::uint8_t address_encoding(bytes cie) {
-  constexpr std::size_t augmentation_offset = 5;
-  const std::string_view augmentation = cie.string_at(augmentation_offset);
-  if (!starts_with(augmentation, "z")) return DW_EH_PE_absptr;
-  std::size_t at = augmentation_offset + augmentation.size() + 1;
-  // Two alignments, the return register and the length of what follows, each of variable length.
-  for (int field = 0; field < 4; ++field) {
-    while ((cie.read<std::uint8_t>(at++) & 0x80) != 0) {
-    }
-  }
-  for (const char letter : augmentation.substr(1)) {
-    if (letter == 'R') return cie.read<std::uint8_t>(at);
-    if (letter == 'P') at += 1 + encoded_size(cie.read<std::uint8_t>(at));
-    if (letter == 'L') at += 1;
+// After a leading `z`, each letter of a CIE's augmentation announces one item of its augmentation data.
+std::uint8_t address_encoding(const Dwarf_CIE& cie) {
+  const std::string_view letters = cie.augmentation;
+  if (!starts_with(letters, "z")) return DW_EH_PE_absptr;
+  bytes items(cie.augmentation_data, cie.augmentation_data_size);
+  for (const char letter : letters.substr(1)) {
+    if (letter == 'R') return items.read<std::uint8_t>(0);
+    if (letter == 'P') items = items.from(1 + encoded_size(items.read<std::uint8_t>(0)));
+    if (letter == 'L') items = items.from(1);
   }
   return DW_EH_PE_absptr;
 }
 
+// An FDE starts with its function's address, which may count from that field itself, and its length.
+address_range range_in(const Dwarf_FDE& fde, std::uint8_t encoding, const image_section& table) {
+  const bytes fields(fde.start, fde.end - fde.start);
+  const std::size_t size = encoded_size(encoding);
+  const auto field = [&](std::size_t offset) -> std::uint64_t {
+    return size == 8 ? fields.read<std::int64_t>(offset) : fields.read<std::int32_t>(offset);
+  };
+  const std::uint64_t own_address = table.start + (fields.data() - table.content.data());
+  const bool is_relative = (encoding & 0x70) == DW_EH_PE_pcrel;
+  return {(is_relative ? own_address : 0) + field(0), field(size)};
+}
+
 void add_unwind_ranges(const image_section& table, std::vector<address_range>& ranges) {
-  std::unordered_map<std::uint64_t, std::uint8_t> encodings;
-  for (std::uint64_t at = 0; table.content.holds(at, 4);) {
-    const bytes record = table.content.sub(at + 4, table.content.read<std::uint32_t>(at));
-    if (record.empty()) {
-      // The end mark; gold puts records after it.
-    } else if (const auto back = record.read<std::uint32_t>(0); back == 0) {
-      encodings[at] = address_encoding(record);
-    } else if (const auto cie = encodings.find(at + 4 - back); cie != encodings.end()) {
-      const std::size_t size = encoded_size(cie->second);
-      const auto field = [&](std::size_t offset) -> std::uint64_t {
-        return size == 8 ? record.read<std::int64_t>(offset) : record.read<std::int32_t>(offset);
-      };
-      const std::uint64_t base = (cie->second & 0x70) == DW_EH_PE_pcrel ? table.start + at + 8 : 0;
-      ranges.push_back({base + field(4), field(4 + size)});
+  constexpr unsigned char file_kind[EI_NIDENT] = {ELFMAG0, ELFMAG1,    ELFMAG2,
+                                                  ELFMAG3, ELFCLASS64, ELFDATA2LSB};
+  constexpr std::size_t end_mark_size = 4;
+  Elf_Data data{};
+  data.d_buf = const_cast<char*>(table.content.data());
+  data.d_size = table.content.size();
+  std::unordered_map<Dwarf_Off, std::uint8_t> encodings;  // by the offset of the CIE
+  for (Dwarf_Off at = 0, next = 0; table.content.holds(at, end_mark_size); at = next) {
+    // libdw would stop at the end mark, but gold puts records after it.
+    next = at + end_mark_size;
+    if (table.content.read<std::uint32_t>(at) == 0) continue;
+    Dwarf_CFI_Entry record;
+    if (dwarf_next_cfi(file_kind, &data, /*eh_frame_p=*/true, at, &next, &record) != 0) throw_out_of_bounds();
+    if (dwarf_cfi_cie_p(&record)) {
+      encodings[at] = address_encoding(record.cie);
+    } else if (const auto cie = encodings.find(record.fde.CIE_pointer); cie != encodings.end()) {
+      ranges.push_back(range_in(record.fde, cie->second, table));
     }
-    at += 4 + record.size();
   }
 }
 

@@ -4,6 +4,7 @@
 // that a call to it has a target like any other.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -29,16 +30,9 @@ inline constexpr auto starts_before = [](const address_range& a, const address_r
 // The element of `ranges`, which are sorted by start, that holds `address`; or null.
 template <class Range>
 const Range* range_holding(const std::vector<Range>& ranges, std::uint64_t address) {
-  std::size_t low = 0;
-  for (std::size_t high = ranges.size(); low < high;) {
-    const std::size_t middle = (low + high) / 2;
-    if (ranges[middle].start <= address) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low != 0 && ranges[low - 1].holds(address) ? &ranges[low - 1] : nullptr;
+  const auto lies_before = [](std::uint64_t at, const Range& each) { return at < each.start; };
+  const auto next = std::upper_bound(ranges.begin(), ranges.end(), address, lies_before);
+  return next != ranges.begin() && next[-1].holds(address) ? &next[-1] : nullptr;
 }
 
 // From the first of the sorted `ranges` to the end of the last.

@@ -94,8 +94,7 @@ bool leaves_its_folder(const std::filesystem::path& member) {
 }
 
 std::FILE* nameless_temporary_file() {
-  const char* folder = std::getenv("TMPDIR");
-  std::string path = std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/cuconst-XXXXXX";
+  std::string path = temporary_root() + "/cuconst-XXXXXX";
   const int descriptor = mkostemp(path.data(), O_CLOEXEC);
   if (descriptor < 0) cannot_write_temporary();
   unlink(path.c_str());

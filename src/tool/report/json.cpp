@@ -1,5 +1,6 @@
 // The machine-readable forms: cuconst's own JSON, and SARIF 2.1.0. They share a file because the JSON library
 // is slow to compile. Every string is made printable first, so the output is valid whatever a binary holds.
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "tool/report/report.hpp"
@@ -106,7 +107,9 @@ std::string uri_of(const std::string& path) {
     if (std::isalnum(c) != 0 || c == '/' || c == '.' || c == '_' || c == '-') {
       uri += static_cast<char>(c);
     } else {
-      uri += {'%', "0123456789ABCDEF"[c >> 4], "0123456789ABCDEF"[c & 0xF]};
+      char escaped[4];
+      std::snprintf(escaped, sizeof escaped, "%%%02X", c);
+      uri += escaped;
     }
   }
   return uri;

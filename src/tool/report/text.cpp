@@ -8,14 +8,8 @@
 namespace cuconst::tool {
 namespace {
 
-std::string hexadecimal(const std::vector<std::uint8_t>& bytes) {
-  std::string text;
-  for (const std::uint8_t byte : bytes) {
-    if (!text.empty()) text += ' ';
-    text += "0123456789abcdef"[byte >> 4];
-    text += "0123456789abcdef"[byte & 0xF];
-  }
-  return text;
+std::string spelled(const std::vector<std::uint8_t>& bytes) {
+  return hexadecimal(std::string(bytes.begin(), bytes.end()), " ");
 }
 
 void explain(const std::vector<party>& parties, bool certain, const std::string& verb, bool name_binaries,
@@ -79,8 +73,8 @@ std::vector<std::string> explanation_of(const finding& what) {
   explain(what.readers, false, "may be read", several, lines);
   if (what.difference && !what.field) {
     lines.push_back("at byte " + std::to_string(what.difference->offset) + " the copy that was read has " +
-                    hexadecimal(what.difference->read) + ", and the one that was written has " +
-                    hexadecimal(what.difference->written));
+                    spelled(what.difference->read) + ", and the one that was written has " +
+                    spelled(what.difference->written));
   }
   lines.insert(lines.end(), what.details.begin(), what.details.end());
   if (!what.programs.empty()) lines.push_back("found in " + listed(what.programs, 3));

@@ -1,5 +1,5 @@
-// Both ends come from one build and run on one machine, so numbers are stored as they lie in memory, and a
-// string or a list as its length and then its elements.
+// A record is stored as CBOR, the binary form of JSON. JSON text would not do, since a name may be invalid
+// UTF-8.
 #include "tool/run/journal.hpp"
 
 #include <dirent.h>
@@ -8,12 +8,24 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <set>
-#include <type_traits>
 
 #include "tool/util/mapped_file.hpp"
 
 namespace cuconst::tool {
+
+// A field that is not listed here does not reach the tool.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(file_address, file, address)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(difference, offset, read, written)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_copy, module, device_name, source, initial)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(pointer_target, in_file, copy, offset_in_copy, text, is_null, is_on_stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_gap, unseen, copy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(sighting, kernel, certain, constant, outdated, newer, never_written,
+                                   newer_has_readers, difference, around, write_stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_call, function, status, by_symbol, is_read, is_look_up, target,
+                                   pointee, lacks_other_end, count, offset, stack)
+
 namespace {
 
 constexpr const char* counts_suffix = ".counts";
@@ -22,88 +34,16 @@ constexpr const char* refused_suffix = ".refused";
 constexpr const char* gap_suffix = ".gap";
 constexpr const char* unjudged_suffix = ".unjudged";
 
-struct encoder {
-  std::string text;
-
-  template <class T>
-  void plain(const T& value) {
-    text.append(reinterpret_cast<const char*>(&value), sizeof value);
-  }
-  template <class List>
-  void length(const List& list) {
-    plain(list.size());
-  }
-};
-
-struct decoder {
-  bytes rest;
-
-  template <class T>
-  void plain(T& value) {
-    value = rest.read<T>(0);
-    rest = rest.from(sizeof value);
-  }
-  template <class List>
-  void length(List& list) {
-    std::size_t count = 0;
-    plain(count);
-    list.resize(rest.sub(0, count).size());
-  }
-};
-
-// Each record, and each struct in one, lists its fields once.
-template <class Coder>
-class field_lister {
- public:
-  explicit field_lister(Coder& coder) : coder_(coder) {}
-
-  template <class... Fields>
-  void all(Fields&... fields) {
-    (one(fields), ...);
-  }
-
- private:
-  template <class T>
-  std::enable_if_t<std::is_scalar_v<T>> one(T& value) {
-    coder_.plain(value);
-  }
-  template <class List, class = typename List::value_type>
-  void one(List& list) {
-    coder_.length(list);
-    for (auto& each : list) one(each);
-  }
-  void one(file_address& it) { all(it.file, it.address); }
-  void one(difference& it) { all(it.offset, it.read, it.written); }
-  void one(observed_copy& it) { all(it.module, it.device_name, it.source, it.initial); }
-  void one(pointer_target& it) {
-    all(it.in_file, it.copy, it.offset_in_copy, it.text, it.is_null, it.is_on_stack);
-  }
-  void one(observed_gap& it) { all(it.unseen, it.copy); }
-  void one(sighting& it) {
-    all(it.kernel, it.certain, it.constant, it.outdated, it.newer, it.never_written, it.newer_has_readers,
-        it.difference, it.around, it.write_stack);
-  }
-  void one(observed_call& it) {
-    all(it.function, it.status, it.by_symbol, it.is_read, it.is_look_up, it.target, it.pointee,
-        it.lacks_other_end, it.count, it.offset, it.stack);
-  }
-
-  Coder& coder_;
-};
-
 template <class Record>
-std::string encoded(Record what) {
-  encoder coder;
-  field_lister(coder).all(what);
-  return coder.text;
+std::string encoded(const Record& what) {
+  std::string content;
+  nlohmann::json::to_cbor(nlohmann::json(what), content);
+  return content;
 }
 
 template <class Record>
 void decode_onto(std::vector<Record>& records, bytes content) {
-  decoder coder{content};
-  Record what;
-  field_lister(coder).all(what);
-  records.push_back(std::move(what));
+  records.push_back(nlohmann::json::from_cbor(content.text()).get<Record>());
 }
 
 void read_entry(const std::string& path, journal_content& into) {
@@ -184,6 +124,8 @@ journal_content read_journal(const std::string& folder) {
     try {
       read_entry(path, content);
     } catch (const error&) {
+      ++content.totals.lost_entries;
+    } catch (const nlohmann::json::exception&) {
       ++content.totals.lost_entries;
     }
   }

@@ -1,19 +1,16 @@
-// A file is replaced by writing a draft beside it and renaming that, so no reader and no crash sees half of
-// it.
+// Which files may be edited, and what an edited file keeps.
 #include "tool/source/source_file.hpp"
 
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <climits>
-#include <csignal>
-#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <sstream>
 
+#include "tool/util/files.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool {
@@ -54,33 +51,12 @@ void copy_extended_attributes(const fs::path& from, int to) {
   }
 }
 
-bool fill_draft(int draft, const fs::path& original, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t written = write(draft, text.data(), text.size());
-    if (written < 0) return false;
-    text.remove_prefix(static_cast<std::size_t>(written));
-  }
+bool take_over_from(const fs::path& original, int draft) {
   struct stat status {};
   if (stat(original.c_str(), &status) != 0 || fchown(draft, status.st_uid, status.st_gid) != 0) return false;
   copy_extended_attributes(original, draft);
   return fchmod(draft, status.st_mode & ALLPERMS) == 0 && fsync(draft) == 0;
 }
-
-// While it lives a signal waits, and so cannot leave a draft behind.
-class signals_held {
- public:
-  signals_held() {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before_);
-  }
-  ~signals_held() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
-  signals_held(const signals_held&) = delete;
-  signals_held& operator=(const signals_held&) = delete;
-
- private:
-  sigset_t before_{};
-};
 
 }  // namespace
 
@@ -154,16 +130,12 @@ void require_writable(const fs::path& file) {
 }
 
 void replace_source(const fs::path& file, const std::string& text) {
-  const signals_held held;
-  std::string draft_path = file.parent_path() / ".cuconst-XXXXXX";
-  const int draft = mkstemp(draft_path.data());
-  const bool is_replaced =
-      draft >= 0 && fill_draft(draft, file, text) && std::rename(draft_path.c_str(), file.c_str()) == 0;
-  const std::string cause = errno == EPERM ? "it would lose its owner" : std::strerror(errno);
-  if (draft >= 0) close(draft);
-  if (is_replaced) return;
-  if (draft >= 0) unlink(draft_path.c_str());
-  throw cannot_edit("its file cannot be written: " + cause);
+  const auto finish = [&](int draft) { return take_over_from(file, draft); };
+  const std::error_code failure = replace_file(file, text, S_IRUSR | S_IWUSR, finish);
+  if (!failure) return;
+  const bool lacks_owner = failure == std::errc::operation_not_permitted;
+  throw cannot_edit("its file cannot be written: " +
+                    (lacks_owner ? "it would lose its owner" : failure.message()));
 }
 
 }  // namespace cuconst::tool

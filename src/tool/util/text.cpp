@@ -44,6 +44,16 @@ std::string shown_path(const std::string& path) {
   return starts_with(path, prefix) ? path.substr(prefix.size()) : path;
 }
 
+std::string hexadecimal(std::string_view bytes, std::string_view separator) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string text;
+  for (const unsigned char byte : bytes) {
+    if (!text.empty()) text += separator;
+    text += {digits[byte / 16], digits[byte % 16]};
+  }
+  return text;
+}
+
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
@@ -51,9 +61,7 @@ std::string printable(std::string_view text) {
     if (length != 0) {
       result += text.substr(0, length);
     } else {
-      result += "\\x";
-      result += "0123456789abcdef"[(text[0] >> 4) & 0xF];
-      result += "0123456789abcdef"[text[0] & 0xF];
+      result += "\\x" + hexadecimal(text.substr(0, 1));
     }
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }

@@ -25,6 +25,9 @@ std::string_view short_name(std::string_view binary);
 // A path as short as it can be from the working folder.
 std::string shown_path(const std::string& path);
 
+// Two digits for each byte.
+std::string hexadecimal(std::string_view bytes, std::string_view separator = "");
+
 // Valid UTF-8 with no control characters: those and any invalid bytes become \xNN.
 std::string printable(std::string_view text);
 

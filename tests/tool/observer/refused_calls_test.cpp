@@ -36,7 +36,7 @@ TEST_F(refused_calls, a_plain_copy_counts_only_if_it_is_of_a_variable) {
 
 TEST_F(refused_calls, a_loop_cannot_fill_the_journal) {
   for (int turn = 1; turn < 1000; ++turn) refuse("cudaGetSymbolSize_v3020", 13, 0, turn);
-  EXPECT_LT(written().refused_calls.size(), 100);
+  EXPECT_EQ(written().refused_calls.size(), 32);  // the limit for one place in the program
 }
 
 TEST_F(refused_calls, the_engines_own_calls_are_left_out) {
