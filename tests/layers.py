@@ -45,7 +45,7 @@ LAYERS: dict[str, list[str]] = {
     "src/tool/host/": ["include/", *TOOL_COMMON, "src/tool/elf/", "src/tool/device/"],
     "src/tool/host/x86_64/": ["include/", *TOOL_COMMON, "src/tool/elf/", "src/tool/host/"],
     "src/tool/facts/": ["include/", *TOOL_COMMON, "src/tool/device/", "src/tool/inputs/", "src/tool/host/"],
-    "src/tool/run/": ["include/", *TOOL_COMMON, "src/tool/device/", "src/tool/run/journal.", "src/tool/inputs/", "src/tool/host/", "src/tool/facts/"],
+    "src/tool/run/": [*TOOL_COMMON, "src/tool/device/", "src/tool/run/journal.", "src/tool/inputs/", "src/tool/host/", "src/tool/facts/"],
     "src/tool/rules/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/run/"],
     "src/tool/report/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/"],
     "src/tool/source/": ["src/tool/util/"],

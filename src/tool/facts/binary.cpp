@@ -1,6 +1,8 @@
 // The questions about a file that need both its host code and its device code.
 #include "tool/facts/binary.hpp"
 
+#include <cuconst/detail/abi.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -125,13 +127,55 @@ declaration binary::declaration_of(const registered_copy& registered) {
   return host_.declaration_of(placeholder, modules()[registered.module]);
 }
 
-bool binary::add_origin(const registered_copy& registered, copy& to) {
+copy binary::facts_of(const registered_copy& registered) const {
+  const registered_variable& variable = *registered.variable;
+  copy facts;
+  facts.binary = name_;
+  facts.size = variable.size;
+  facts.constant = variable.constant;
+  facts.read_only = variable.read_only;
+  facts.was_extern = variable.was_extern;
+  if (!registered.has_storage()) {
+    facts.storage = storage_kind::none;
+  } else if (variable.placeholder == 0) {
+    facts.storage = storage_kind::in_function;
+  } else if (modules()[registered.module].relocatable) {
+    facts.storage = storage_kind::device_link;
+  }
+  if (is_repaired()) facts.repair = repair_state::relinked;
+  const shared_declaration* shared = sharing_of(variable.placeholder);
+  if (shared != nullptr && (shared->flags & CUCONST_POINTS_TO_CODE) != 0) facts.holds_code = answer::yes;
+  return facts;
+}
+
+void binary::add_link_facts(const registered_copy& registered, copy& to) {
+  if (to.is_device_linked() && !device_.is_backed(registered.variable->name))
+    to.storage = storage_kind::outside_section;
+}
+
+void binary::add_device_facts(const registered_copy& registered, copy& to) {
+  if (!registered.has_storage()) return;
+  const device_module& module = device_.module(registered.module);
+  const device_copy& found = device_.copy(registered.module, registered.variable->name);
+  to.initial = found.initial;
+  to.has_kernels = module.has_kernels;
+  if (to.is_in_function()) to.size = found.size;
+  if (to.holds_code == answer::no && found.may_hold_code()) to.holds_code = answer::maybe;
+  const bool may_be_used_unseen = !found.defined || (found.pointed_to && !to.constant);
+  if (may_be_used_unseen && !to.is_open()) to.unseen = unseen_users::anyone;
+  // Under -rdc, relocations name every use of a constant.
+  if (module.form == code_form::cubin && !(to.is_device_linked() && to.constant)) {
+    to.code = module.is_too_old ? module_code::old_machine_code : module_code::machine_code;
+  }
+}
+
+void binary::add_origin(const registered_copy& registered, copy& to) {
   const shared_declaration* shared = sharing_of(registered.variable->placeholder);
   if (shared != nullptr) to.by_macro.at = place_of({shared->file, shared->line});
   if (shared != nullptr && !registered.has_storage()) {
     to.source = base_name(shared->unit);
     to.binary = host_.file_at(shared->address);
-    return false;
+    return;
   }
   const declaration declared = declaration_of(registered);
   to.source = source_of(registered.module);
@@ -140,8 +184,9 @@ bool binary::add_origin(const registered_copy& registered, copy& to) {
   to.extern_declaration = place_of(declared.extern_place);
   to.has_anonymous_type = declared.has_anonymous_type;
   to.starts_with_float = declared.starts_with_float;
-  to.holds_code |= declared.holds_function_pointer.value_or(false);
-  return declared.holds_function_pointer.has_value();
+  if (to.holds_code != answer::yes && declared.holds_function_pointer.has_value()) {
+    to.holds_code = *declared.holds_function_pointer ? answer::yes : answer::no;
+  }
 }
 
 place binary::place_of(const source_line& line) {
@@ -153,24 +198,6 @@ place binary::place_of(const source_line& line) {
     if (!missing && real.filename() == base_name(line.file)) known->second = real;
   }
   return {known->second, line.line};
-}
-
-std::uint64_t binary::stub_of(std::size_t module, const std::string& kernel) {
-  auto& stubs = stubs_[module];
-  if (stubs.empty()) {
-    for (const registered_kernel& each : modules()[module].kernels) stubs.emplace(each.name, each.stub);
-  }
-  const auto found = stubs.find(kernel);
-  return found != stubs.end() ? found->second : 0;
-}
-
-bool binary::launches_any() {
-  const auto is_launched = [&](const registered_kernel& kernel) { return host_.can_run(kernel.stub); };
-  const auto has_launched = [&](const registered_module& module) {
-    return std::any_of(module.kernels.begin(), module.kernels.end(), is_launched);
-  };
-  if (!launches_any_) launches_any_ = std::any_of(modules().begin(), modules().end(), has_launched);
-  return *launches_any_;
 }
 
 bool binary::is_filled(std::size_t module, const registered_variable& constant) {

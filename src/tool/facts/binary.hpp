@@ -47,9 +47,16 @@ class binary {
   // The module's source file or, failing that, words that tell it from the others.
   const std::string& source_of(std::size_t module);
 
-  // Fills in a copy's source file and binary and, with debug information, its declaration and `holds_code`.
-  // Returns whether its type settles that.
-  bool add_origin(const registered_copy& registered, copy& to);
+  // The facts of a copy, but for its readers and writers, come in steps of rising cost. `check` and `run`
+  // both take them, in this order. The first reads nothing more of the file.
+  copy facts_of(const registered_copy& registered) const;
+  // Whether the device link kept its bytes.
+  void add_link_facts(const registered_copy& registered, copy& to);
+  // What its module's device code says of it.
+  void add_device_facts(const registered_copy& registered, copy& to);
+  // Its source file and, with debug information, its declaration.
+  void add_origin(const registered_copy& registered, copy& to);
+
   declaration declaration_of(const registered_copy& registered);
 
   // Null unless one of cuconst's macros shares the placeholder.
@@ -67,14 +74,6 @@ class binary {
   // With symbolic links resolved where the source is still there, so that one header has one path.
   place place_of(const source_line& line);
 
-  // The host function that stands for a kernel, or 0 if the kernel is not registered.
-  std::uint64_t stub_of(std::size_t module, const std::string& kernel);
-  // Whether host code that can run launches the kernel or takes its address.
-  bool launches(std::size_t module, const std::string& kernel) {
-    return host_.can_run(stub_of(module, kernel));
-  }
-  bool launches_any();
-
  private:
   bool is_filled(std::size_t module, const registered_variable& constant);
   std::string name_of_placeholder(const shared_declaration& declared) const;
@@ -88,10 +87,8 @@ class binary {
   std::unordered_map<std::uint64_t, const shared_declaration*> sharing_;  // by placeholder
   std::deque<std::pair<std::string, registered_variable>> made_up_;
   std::unordered_map<std::size_t, std::size_t> filled_constants_;  // by module
-  std::optional<bool> launches_any_;
   std::unordered_map<std::string, std::string> real_paths_;
   std::unordered_map<std::size_t, std::string> sources_;
-  std::unordered_map<std::size_t, std::unordered_map<std::string_view, std::uint64_t>> stubs_;
 };
 
 }  // namespace cuconst::tool

@@ -38,13 +38,13 @@ bool is_lost(const placeholder_use& use) {
 // happens to a pointer, and in a stripped file with no device code to any variable.
 bool reaches_joined_copies(const examined_copy& each, const placeholder_use& use,
                            const std::vector<placeholder_use>& all) {
-  if (use.route == host_route::overload) return use.kind != host_action::read || !each.facts.has_storage;
+  if (use.route == host_route::overload) return use.kind != host_action::read || !each.facts.has_storage();
   const host_code& host = each.origin.binary->host();
   const auto is_lost_beside_it = [&](const placeholder_use& other) {
     return is_lost(other) && host.function_at(other.code) == host.function_at(use.code);
   };
   if (!is_by_symbol(use.route) || use.kind != host_action::write) return false;
-  if (!each.facts.has_storage) return any(all, is_lost);
+  if (!each.facts.has_storage()) return any(all, is_lost);
   return each.facts.size == sizeof(void*) && any(all, is_lost_beside_it);
 }
 
@@ -54,36 +54,26 @@ void add_host_uses(examined_copy& to) {
     // Host code can read a const table's placeholder in place, so taking its address hints at no write.
     if (to.facts.read_only && use.kind == host_action::escape) continue;
     to.facts.by_macro.is_read_as_one |=
-        !to.facts.has_storage && use.kind == host_action::read && use.route != host_route::library;
-    if (to.facts.by_macro.group != 0 && reaches_joined_copies(to, use, all)) use.route = host_route::library;
+        !to.facts.has_storage() && use.kind == host_action::read && use.route != host_route::library;
+    if (to.facts.is_shared() && reaches_joined_copies(to, use, all)) use.route = host_route::library;
     (use.reaches_copy() ? to.host_uses : to.mistakes).push_back(use);
   }
 }
 
 examined_copy from_registration(const registered_copy& origin, sharing by_macro, const surroundings& around) {
   binary& owner = *origin.binary;
-  const registered_variable& variable = *origin.variable;
-  examined_copy result{origin, {}, {}, {}, {}};
+  examined_copy result{origin, owner.facts_of(origin)};
   copy& facts = result.facts;
-  facts.size = variable.size;
-  facts.constant = variable.constant;
-  facts.read_only = variable.read_only;
-  facts.was_extern = variable.was_extern;
-  facts.in_function = variable.placeholder == 0;
-  facts.has_storage = origin.has_storage();
-  facts.device_linked = facts.has_storage && owner.modules()[origin.module].relocatable;
-  facts.exported = !variable.far && around.reachable_from_elsewhere(origin);
-  facts.open = variable.far || facts.exported;
-  facts.repaired = owner.is_repaired();
-  facts.shared_by_repair =
-      facts.repaired && around.is_named_to_repair && facts.has_storage && !facts.in_function;
   facts.by_macro = std::move(by_macro);
-  if (const shared_declaration* shared = owner.sharing_of(variable.placeholder)) {
-    facts.holds_code = (shared->flags & CUCONST_POINTS_TO_CODE) != 0;
+  if (origin.variable->far) {
+    facts.unseen = unseen_users::anyone;
+  } else if (around.reachable_from_elsewhere(origin)) {
+    facts.unseen = unseen_users::other_files;
   }
-  if (facts.device_linked) {
-    facts.backed = in_file(owner.name(), [&] { return owner.device().is_backed(variable.name); });
+  if (facts.is_repaired() && around.is_named_to_repair && facts.has_storage() && !facts.is_in_function()) {
+    facts.repair = repair_state::shared;
   }
+  in_file(owner.name(), [&] { owner.add_link_facts(origin, facts); });
   add_host_uses(result);
   return result;
 }
@@ -98,8 +88,10 @@ void drop_dead_host_uses(examined_copy& each) {
   const auto is_called_upload = [&](const placeholder_use& use) {
     return use.kind != host_action::read && host.liveness_of(use.code) != liveness::external;
   };
-  each.facts.uncalled_upload = host.is_linked() && each.facts.by_macro.group == 0 && !each.facts.open &&
-                               each.host_does(host_action::write) && !any(each.host_uses, is_called_upload);
+  const bool has_all_callers = host.is_linked() && !each.facts.is_shared() && !each.facts.is_open();
+  if (has_all_callers && each.host_does(host_action::write) && !any(each.host_uses, is_called_upload)) {
+    each.facts.upload = upload_doubt::uncalled;
+  }
 }
 
 // The order of the calls in the code stands in for the order in which they run.
@@ -124,7 +116,7 @@ void spread_library_uses(std::vector<examined_copy>& copies) {
   for (const examined_copy& each : copies) {
     const int group = each.facts.by_macro.group;
     if (group == 0) continue;
-    if (each.facts.open) written.insert(group);
+    if (each.facts.is_open()) written.insert(group);
     for (const placeholder_use& use : each.host_uses) {
       if (use.route != host_route::library && use.route != host_route::unknown) continue;
       if (use.kind != host_action::read) written.insert(group);
@@ -135,29 +127,20 @@ void spread_library_uses(std::vector<examined_copy>& copies) {
   for (examined_copy& each : copies) {
     sharing& by_macro = each.facts.by_macro;
     by_macro.is_written = written.count(by_macro.group) != 0;
-    by_macro.is_read = read.count(by_macro.group) != 0;
-    by_macro.is_read_unproven = by_macro.is_read && surely_read.count(by_macro.group) == 0;
+    if (read.count(by_macro.group) != 0) by_macro.is_read = answer::maybe;
+    if (surely_read.count(by_macro.group) != 0) by_macro.is_read = answer::yes;
     by_macro.is_passed_on = by_macro.is_written && is_read_and_then_written(each);
   }
 }
 
-void add_device_facts(examined_copy& each) {
-  if (!each.facts.has_storage) return;
+void add_device_uses(examined_copy& each) {
+  if (!each.facts.has_storage()) return;
+  each.origin.binary->add_device_facts(each.origin, each.facts);
   device_facts& device = each.origin.binary->device();
-  const device_module& module = device.module(each.origin.module);
   const device_copy& found = device.copy(each.origin.module, each.origin.variable->name);
+  each.is_pointed_to = found.pointed_to && device.module(each.origin.module).uses_stored_addresses;
   each.device_uses = found.uses;
-  each.facts.initial = found.initial;
-  each.facts.may_hold_code = found.may_hold_code();
-  if (each.facts.in_function) each.facts.size = found.size;
-  each.facts.open |= !found.defined || (found.pointed_to && !each.facts.constant);
-  each.is_pointed_to = found.pointed_to && module.uses_stored_addresses;
-  // Under -rdc, relocations name every use of a constant.
-  each.facts.machine_code =
-      module.form == code_form::cubin && !(each.facts.device_linked && each.facts.constant);
-  each.facts.too_old = module.is_too_old;
-  each.facts.has_kernels = module.has_kernels;
-  if (each.facts.backed) return;
+  if (each.facts.is_backed()) return;
   erase_if(each.device_uses, [&](const device_use& use) { return !device.link_kept(*use.kernel); });
 }
 
@@ -170,7 +153,7 @@ party party_of(const examined_copy& each, const placeholder_use& use) {
       use.kind == host_action::read ? owner.host().function_at(use.code) : nullptr;
   if (function == nullptr) return who;
   who.function = owner.host().function_name_at(use.code);
-  if (each.facts.has_storage && owner.modules()[each.origin.module].unoptimised)
+  if (each.facts.has_storage() && owner.modules()[each.origin.module].unoptimised)
     who.function_size = function->size;
   return who;
 }
@@ -193,12 +176,7 @@ void add_kernel(const device_use& use, binary& owner, copy& to) {
 
 copy described(examined_copy& each) {
   copy& facts = each.facts;
-  if (each.origin.binary->add_origin(each.origin, facts)) facts.may_hold_code = false;
-  const auto is_more_than_lending = [](const placeholder_use& use) {
-    return use.kind == host_action::write ||
-           (use.kind == host_action::escape && use.route != host_route::device_address);
-  };
-  facts.only_lent = each.host_may_write() && !any(each.host_uses, is_more_than_lending);
+  each.origin.binary->add_origin(each.origin, facts);
   for (const placeholder_use& use : each.host_uses) {
     (use.kind == host_action::read ? facts.readers : facts.writers).push_back(party_of(each, use));
   }
@@ -216,7 +194,7 @@ copy described(examined_copy& each) {
 // A static in a .cu file is that file's alone, and the macros keep clang from dropping any.
 bool may_lack_copies(const std::vector<examined_copy>& copies, const surroundings& around) {
   return copies.size() < around.modules_with_kernels && any(copies, [](const examined_copy& each) {
-           if (each.facts.by_macro.group != 0 || !each.facts.has_storage ||
+           if (each.facts.is_shared() || !each.facts.has_storage() ||
                !is_clang_static(each.origin.variable->name))
              return false;
            binary& owner = *each.origin.binary;
@@ -247,7 +225,7 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
   const bool lacks_copies = may_lack_copies(copies, around);
   const bool needed = wanted == extent::everything || lacks_copies || is_suspect_by_itself(copies);
   if (!needed && !host_leaves_doubt(copies) && !mark_copies_in_doubt(copies)) return result;
-  for_each_copy(copies, add_device_facts);
+  for_each_copy(copies, add_device_uses);
   const bool has_copies_in_doubt = mark_copies_in_doubt(copies);
   if (!needed && !has_copies_in_doubt && !kernels_leave_doubt(copies)) return result;
   doubt_kernel_uses(copies);

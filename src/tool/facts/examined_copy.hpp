@@ -13,9 +13,9 @@ using host_action = placeholder_use::form;
 struct examined_copy {
   registered_copy origin;
   tool::copy facts;
-  std::vector<placeholder_use> host_uses;  // those that reach the copy
-  std::vector<placeholder_use> mistakes;   // those that reach only the placeholder
-  std::vector<device_use> device_uses;
+  std::vector<placeholder_use> host_uses = {};  // those that reach the copy
+  std::vector<placeholder_use> mistakes = {};   // those that reach only the placeholder
+  std::vector<device_use> device_uses = {};
   bool is_pointed_to = false;  // another variable starts with its address, and kernels may follow that
 
   bool host_does(host_action action) const {

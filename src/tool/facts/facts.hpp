@@ -22,6 +22,8 @@ struct place {
   bool operator==(const place& other) const { return line == other.line && file == other.file; }
 };
 
+enum class answer : std::uint8_t { no, maybe, yes };
+
 // How a kernel reads a copy. An atomic whose result goes unused only adds to it, and never sees its value.
 enum class read_form : std::uint8_t { load, atomic, unused_atomic };
 
@@ -45,12 +47,12 @@ struct party {
 
 // What CUCONST or CUCONST_SHARE does for a copy.
 struct sharing {
-  int group = 0;  // the library joins the copies of one name that have one number here; 0 if not shared
-  place at;       // of the macro
-  bool is_written = false;        // some file may write the group through the library
-  bool is_read = false;           // likewise, as with cuconst::reduce
-  std::string doubt;              // what the library will say, if it is not sure of this copy's group
-  bool is_read_unproven = false;  // is_read rests only on calls that cannot be told from writes
+  int group = 0;      // the library joins the copies of one name that have one number here; 0 if not shared
+  place at;           // of the macro
+  std::string doubt;  // what the library will say, if it is not sure of this copy's group
+  bool is_written = false;  // some file may write the group through the library
+  // Likewise read, as with cuconst::reduce. Maybe, if that rests on calls that cannot be told from writes.
+  answer is_read = answer::no;
   // These two are about this copy's file alone.
   bool is_passed_on = false;    // a function reads it, and then writes it through the library
   bool is_read_as_one = false;  // with no copy, it calls cudaMemcpyFromSymbol, which folds nothing
@@ -64,45 +66,93 @@ struct placeholder_mistakes {
   bool allocates = false;       // one of the stores is by cudaMalloc or the like
 };
 
+// Where a copy's bytes lie on the device.
+enum class storage_kind : std::uint8_t {
+  own_module,
+  device_link,      // its file was built with -rdc
+  outside_section,  // likewise, but the device linker dropped its bytes
+  in_function,      // it is a static of a device function, which the host cannot reach
+  none,             // it is only a shared variable's placeholder, in a file with no device code
+};
+
+// The form of the device code that uses a copy.
+enum class module_code : std::uint8_t {
+  ptx,               // or whatever else shows every use
+  machine_code,      // so `readers` may lack some kernels
+  old_machine_code,  // which cannot be decoded, so `readers` lacks them all
+};
+
+// Who could read or write a copy besides its `readers` and `writers`.
+enum class unseen_users : std::uint8_t {
+  none,
+  other_files,  // -rdc exports its placeholder, and a file that was not checked can name that
+  anyone,       // code that cannot be followed can reach it
+};
+
+// Why a copy may never get its value, although it cannot be called unwritten.
+enum class upload_doubt : std::uint8_t {
+  none,
+  uncalled,      // only functions with external linkage upload it, and nothing calls them
+  lost_address,  // a sibling is written, and all that speaks for this copy is that its address goes out of
+                 // sight
+};
+
+enum class repair_state : std::uint8_t {
+  none,
+  relinked,  // its file has the repair
+  shared,    // and that passes the host's writes and reads on to its siblings
+};
+
 // One module's instance of a variable.
 struct copy {
   std::string source;
   std::string binary;
+
+  // What its declaration says.
   place declaration;
   std::uint64_t size = 0;
-  bool constant = true;        // __constant__, not __device__
-  bool read_only = false;      // declared const
-  bool was_extern = false;     // declared extern, but made a private copy for want of -rdc
-  bool in_function = false;    // a static of a device function, which the host cannot reach
-  bool has_storage = true;     // false for a shared variable's placeholder in a file with no device code
-  bool device_linked = false;  // built with -rdc
-  std::size_t initial = 0;     // a hash of its initial value; 0 if that is all zeros
-  bool backed = true;          // the device link kept its storage
-  bool holds_code = false;     // its type has a pointer to a function
-  bool may_hold_code = false;  // its type does not tell, and a kernel that reads it calls through a pointer
+  bool constant = true;     // __constant__, not __device__
+  bool read_only = false;   // declared const
+  bool was_extern = false;  // declared extern, but made a private copy for want of -rdc
+  std::size_t initial = 0;  // a hash of its initial value; 0 if that is all zeros
+  // Whether it has a pointer to a function. Maybe, if its type does not tell and a kernel that reads it calls
+  // through a pointer.
+  answer holds_code = answer::no;
 
   // Debug information tells these, which matter to whoever adds CUCONST_SHARE.
   place extern_declaration;               // the one that came before its definition
   bool has_anonymous_type = false;        // its type is from an anonymous namespace
   std::optional<bool> starts_with_float;  // where this differs, so do the types
 
+  // How it was built.
+  storage_kind storage = storage_kind::own_module;
+  module_code code = module_code::ptx;
+  bool has_kernels = true;  // its module has any
+  repair_state repair = repair_state::none;
+  sharing by_macro;
+
+  // Who uses it.
   std::vector<party> writers;
   std::vector<party> readers;
   placeholder_mistakes mistakes;
+  unseen_users unseen = unseen_users::none;
+  upload_doubt upload = upload_doubt::none;
+  bool idle_writer = false;  // it has a writer that nothing calls, but which is not known to be static
 
-  bool open = false;              // code that is out of sight could read or write it
-  bool exported = false;          // and that is because other files can name its placeholder
-  bool idle_writer = false;       // it has a writer that nothing calls, but which is not known to be static
-  bool uncalled_upload = false;   // it is uploaded only by functions with external linkage that nothing calls
-  bool only_lent = false;         // the host only gets its device address and hands that on
-  bool in_doubt = false;          // its address goes out of sight, and that alone keeps it from being split
-  bool machine_code = false;      // its module has no PTX, so `readers` may lack some kernels
-  bool too_old = false;           // and cannot be decoded, so it lacks them all
-  bool has_kernels = true;        // its module has any
-  bool repaired = false;          // its file was relinked with the repair
-  bool shared_by_repair = false;  // and the repair passes the host's writes and reads on to its siblings
-  sharing by_macro;
+  bool has_storage() const { return storage != storage_kind::none; }
+  bool is_device_linked() const { return storage == storage_kind::device_link || !is_backed(); }
+  bool is_backed() const { return storage != storage_kind::outside_section; }
+  bool is_in_function() const { return storage == storage_kind::in_function; }
+  bool lacks_ptx() const { return code != module_code::ptx; }
+  bool is_open() const { return unseen != unseen_users::none; }
+  bool is_exported() const { return unseen == unseen_users::other_files; }
+  bool is_repaired() const { return repair != repair_state::none; }
+  bool is_shared_by_repair() const { return repair == repair_state::shared; }
+  bool is_shared() const { return by_macro.group != 0; }
 };
+
+// Some of the copies of one variable.
+using copy_list = std::vector<const copy*>;
 
 // All the copies of one printed name. They need not be related.
 struct variable {
@@ -157,9 +207,22 @@ inline bool is_certain(const party& who) { return who.certain; }
 inline bool is_certain_kernel(const party& who) { return who.certain && is_kernel(who); }
 inline bool is_proven(const party& who) { return who.certain && !who.through_pointer; }
 
+// Host code whose call is known to reach its own file's copy and no other.
+inline bool stays_in_one_copy(const party& who) {
+  return is_host(who) && who.route != host_route::library && who.route != host_route::unknown;
+}
+
 // Whether it surely keeps its initial value.
 inline bool is_never_written(const copy& each) {
-  return each.writers.empty() && !each.open && !each.idle_writer && !each.by_macro.is_written;
+  return each.writers.empty() && !each.is_open() && !each.idle_writer && !each.by_macro.is_written;
+}
+
+// Whether the host only gets its device address and hands that on.
+inline bool is_only_lent(const copy& each) {
+  const auto does_more = [](const party& who) {
+    return is_host(who) && (who.certain || who.route != host_route::device_address);
+  };
+  return any(each.writers, is_host) && !any(each.writers, does_more);
 }
 
 // Without debug information, the macro that shares a variable is the nearest thing to its declaration.
@@ -172,7 +235,7 @@ inline bool are_joined(const copy& one, const copy& other) {
 }
 
 inline std::size_t count_stored(const variable& of) {
-  return std::count_if(of.copies.begin(), of.copies.end(), [](const copy& each) { return each.has_storage; });
+  return count_if(of.copies, [](const copy& each) { return each.has_storage(); });
 }
 
 }  // namespace cuconst::tool

@@ -135,9 +135,7 @@ class gatherer {
 
   // Only a name with its namespaces tells, because the macro and the registration have the bare one too.
   bool is_named_in_string(const variable& of) const {
-    const auto lacks_write = [](const copy& each) {
-      return each.by_macro.group != 0 && !each.by_macro.is_written;
-    };
+    const auto lacks_write = [](const copy& each) { return each.is_shared() && !each.by_macro.is_written; };
     return any(of.copies, lacks_write) && of.name.find("::") != std::string::npos &&
            any(program_.files(),
                [&](const program_file& file) { return file.input->has_string_ending_in(of.name); });

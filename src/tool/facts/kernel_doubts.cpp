@@ -13,7 +13,7 @@ namespace {
 void drop_explained_guesses(std::vector<examined_copy>& copies) {
   const auto is_guess = [](const device_use& use) { return !use.access.reads; };
   for (examined_copy& each : copies) {
-    if (!each.facts.machine_code || !each.facts.constant || each.may_be_uploaded()) continue;
+    if (!each.facts.lacks_ptx() || !each.facts.constant || each.may_be_uploaded()) continue;
     if (any(each.device_uses, is_guess) && each.origin.binary->has_other_filled_constant(each.origin)) {
       erase_if(each.device_uses, is_guess);
     }
@@ -35,14 +35,14 @@ void drop_unlaunched_twins(std::vector<examined_copy>& copies) {
   std::set<std::string_view> launched;
   for (const auto& [name, uses] : twins) {
     const auto launches = [](const auto& each) {
-      return each.first->launches(each.second->module, *each.second->kernel);
+      return each.first->host().launches().is_launched(each.second->module, *each.second->kernel);
     };
     if (uses.size() > 1 && std::any_of(uses.begin(), uses.end(), launches)) launched.insert(name);
   }
   for (examined_copy& each : copies) {
     erase_if(each.device_uses, [&](const device_use& use) {
       return launched.count(printed[use.kernel]) != 0 &&
-             !each.origin.binary->launches(use.module, *use.kernel);
+             !each.origin.binary->host().launches().is_launched(use.module, *use.kernel);
     });
   }
 }
@@ -57,16 +57,21 @@ void doubt_idle_kernels(std::vector<examined_copy>& copies) {
   for (const examined_copy& each : copies) {
     if (!each.may_be_uploaded()) continue;
     for (const device_use& use : each.device_uses)
-      served.emplace(each.origin.binary, each.origin.binary->stub_of(use.module, *use.kernel));
+      served.emplace(each.origin.binary,
+                     each.origin.binary->host().launches().stub_of(use.module, *use.kernel));
   }
   for (examined_copy& each : copies) {
     binary& owner = *each.origin.binary;
     for (device_use& use : each.device_uses) {
-      const std::uint64_t stub = owner.stub_of(use.module, *use.kernel);
-      const bool has_served_twin = stub != 0 && !each.facts.device_linked && !each.may_be_uploaded() &&
+      kernel_launches& launches = owner.host().launches();
+      const std::uint64_t stub = launches.stub_of(use.module, *use.kernel);
+      const bool has_served_twin = stub != 0 && !each.facts.is_device_linked() && !each.may_be_uploaded() &&
                                    served.count({&owner, stub}) != 0;
-      use.idle = owner.launches(use.module, *use.kernel) ? owner.host().is_launch_uncalled(stub)
-                                                         : owner.launches_any() || each.facts.idle_writer;
+      if (launches.is_launched(use.module, *use.kernel)) {
+        use.idle = launches.is_uncalled(stub);
+      } else {
+        use.idle = launches.has_any() || each.facts.idle_writer;
+      }
       use.doubtful = has_served_twin || use.idle;
     }
   }

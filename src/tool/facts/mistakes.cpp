@@ -64,7 +64,7 @@ void keep_real_mistakes(examined_copy& each) {
   std::vector<placeholder_use>& uses = each.mistakes;
   // A const placeholder has the initial value, and an open one may be used in ways that are not seen. If
   // that is for want of the other files, the rule says so.
-  if (each.facts.read_only || (each.facts.open && !each.facts.exported)) return uses.clear();
+  if (each.facts.read_only || each.facts.unseen == unseen_users::anyone) return uses.clear();
   const bool is_loaded = any(uses, is_load);
   erase_if(uses, [&](const auto& use) { return is_store(use) && host.constructs_statics(use.code); });
   const bool is_stored = any(uses, is_store);
@@ -72,7 +72,7 @@ void keep_real_mistakes(examined_copy& each) {
   const auto is_lost = [](const placeholder_use& use) {
     return use.kind == host_action::escape && use.route == host_route::unknown;
   };
-  const bool may_be_either = any(each.host_uses, is_lost) && (each.facts.by_macro.group == 0 || is_stored);
+  const bool may_be_either = any(each.host_uses, is_lost) && (!each.facts.is_shared() || is_stored);
   const bool is_mirror = is_loaded && (each.may_be_uploaded() ||
                                        any(uses, [&](const auto& use) { return is_read_back(each, use); }));
   erase_if(uses, [&](const placeholder_use& use) {

@@ -24,7 +24,7 @@ bool is_written_by_hand(const std::vector<examined_copy>& copies) {
   };
   std::map<std::uint64_t, std::vector<registered_copy>> by_size;
   for (const examined_copy& each : copies) {
-    if (!each.facts.shared_by_repair && any(each.host_uses, is_upload))
+    if (!each.facts.is_shared_by_repair() && any(each.host_uses, is_upload))
       by_size[each.facts.size].push_back(each.origin);
   }
   for (const auto& [size, written] : by_size) {
@@ -54,14 +54,16 @@ bool mark_copies_in_doubt(std::vector<examined_copy>& copies) {
   }
   for (examined_copy& each : copies) {
     copy& facts = each.facts;
-    facts.in_doubt = false;
-    if (facts.by_macro.group != 0 || facts.shared_by_repair || facts.read_only) continue;
+    if (facts.upload == upload_doubt::lost_address) facts.upload = upload_doubt::none;
+    if (facts.is_shared() || facts.is_shared_by_repair() || facts.read_only) continue;
     if (each.host_does(host_action::write) || each.kernel_writes(false)) continue;
     const bool is_out_of_sight = each.host_does(host_action::escape) || each.is_pointed_to;
-    facts.in_doubt = (is_out_of_sight && written_sizes.count(facts.size) != 0) ||
-                     (any(each.host_uses, is_in_table) && in_tables[facts.size] > 1);
+    const bool is_lost = (is_out_of_sight && written_sizes.count(facts.size) != 0) ||
+                         (any(each.host_uses, is_in_table) && in_tables[facts.size] > 1);
+    if (is_lost) facts.upload = upload_doubt::lost_address;
   }
-  return any(copies, [](const examined_copy& each) { return each.facts.in_doubt; });
+  return any(copies,
+             [](const examined_copy& each) { return each.facts.upload == upload_doubt::lost_address; });
 }
 
 // The next three functions say whether any rule could report the variable. This one is for the rules that
@@ -69,7 +71,7 @@ bool mark_copies_in_doubt(std::vector<examined_copy>& copies) {
 bool is_suspect_by_itself(const std::vector<examined_copy>& copies) {
   const examined_copy& first = copies[0];
   const bool is_shared =
-      copies.size() > 1 && any(copies, [](const auto& each) { return each.facts.by_macro.group != 0; });
+      copies.size() > 1 && any(copies, [](const auto& each) { return each.facts.is_shared(); });
   // Only debug information shows a pointer to a function inside a struct.
   if (is_shared && first.facts.size % sizeof(void*) == 0 &&
       first.origin.binary->declaration_of(first.origin).holds_function_pointer.value_or(false)) {
@@ -77,11 +79,11 @@ bool is_suspect_by_itself(const std::vector<examined_copy>& copies) {
   }
   return any(copies, [&](const examined_copy& each) {
     const copy& facts = each.facts;
-    if (!facts.backed || facts.size != first.facts.size || !each.mistakes.empty()) return true;
-    if (facts.uncalled_upload) return true;
-    if (!is_shared || facts.by_macro.group == 0) return false;
-    const bool kernels_can_write = facts.has_storage && !facts.constant;
-    return kernels_can_write || facts.holds_code || !facts.by_macro.doubt.empty() ||
+    if (!facts.is_backed() || facts.size != first.facts.size || !each.mistakes.empty()) return true;
+    if (facts.upload == upload_doubt::uncalled) return true;
+    if (!is_shared || !facts.is_shared()) return false;
+    const bool kernels_can_write = facts.has_storage() && !facts.constant;
+    return kernels_can_write || facts.holds_code == answer::yes || !facts.by_macro.doubt.empty() ||
            any(each.host_uses, writes_own_copy_alone);
   });
 }
@@ -91,7 +93,7 @@ bool host_leaves_doubt(const std::vector<examined_copy>& copies) {
   const bool one_is_written = any(copies, [](const examined_copy& each) { return each.host_may_write(); });
   return any(copies, [&](const examined_copy& each) {
     const copy& facts = each.facts;
-    if (each.may_be_uploaded() || (facts.open && !facts.exported) || !facts.has_storage) return false;
+    if (each.may_be_uploaded() || facts.unseen == unseen_users::anyone || !facts.has_storage()) return false;
     if (facts.read_only) return one_is_written || facts.was_extern;
     return facts.constant || copies.size() > 1;
   });
@@ -108,7 +110,7 @@ bool kernels_leave_doubt(const std::vector<examined_copy>& copies) {
   return any(copies, [&](const examined_copy& each) {
     if (each.may_be_uploaded()) return false;
     if (is_updated(each)) return host_writes_one || kernels_write_several;
-    if (each.facts.machine_code && one_is_written) return true;
+    if (each.facts.lacks_ptx() && one_is_written) return true;
     return each.is_used() &&
            (one_is_written || (each.facts.initial == 0 && (each.facts.constant || each.facts.was_extern)));
   });

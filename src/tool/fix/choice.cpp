@@ -12,12 +12,10 @@
 namespace cuconst::tool::fix {
 namespace {
 
-using copy_list = std::vector<const copy*>;
-
 std::vector<copy_list> by_declaration(const variable& of) {
   std::map<std::pair<std::string_view, int>, copy_list> groups;
   for (const copy& each : of.copies) {
-    if (each.has_storage)
+    if (each.has_storage())
       groups[{shown_declaration(each).file, shown_declaration(each).line}].push_back(&each);
   }
   std::vector<copy_list> all;
@@ -27,7 +25,7 @@ std::vector<copy_list> by_declaration(const variable& of) {
 }
 
 bool is_written_by_host(const copy* each) { return any(each->writers, is_host); }
-bool is_shared(const copy* each) { return each->by_macro.group != 0; }
+bool is_shared(const copy* each) { return each->is_shared(); }
 
 // What `check` would advise if it took just these copies for one variable.
 finding advice_for(const variable& of, const copy_list& copies) {
@@ -99,7 +97,7 @@ class chooser {
   static copy_list relatives_of(const variable& of, const copy_list& group, bool is_named) {
     copy_list relatives = group;
     for (const copy& each : of.copies) {
-      if (!each.has_storage || shown_declaration(each) == shown_declaration(*group[0])) continue;
+      if (!each.has_storage() || shown_declaration(each) == shown_declaration(*group[0])) continue;
       const kinship kin = kinship_of(*group[0], each);
       if (kin == kinship::one_variable || (is_named && kin == kinship::unknown)) relatives.push_back(&each);
     }
@@ -142,7 +140,7 @@ class chooser {
       wanted.binaries.insert(each->binary);
       wanted.sources.insert(each->source);
       append_if(wanted.uploads, each->writers, is_host);
-      wanted.device_linked |= each->device_linked;
+      wanted.device_linked |= each->is_device_linked();
     }
     if (wanted.device_linked && group.size() == 1) wanted.extern_declaration = group[0]->extern_declaration;
     const bool has_error = any(splits, [](const finding* each) { return each->severity == severity::error; });
@@ -247,7 +245,7 @@ class chooser {
     for (const copy& other : wanted.of->copies) {
       const bool is_chosen =
           any(candidates_, [&](const candidate& each) { return each.copies[0] == &other; });
-      if (&other == &own || !other.has_storage || !(is_chosen || is_shared(&other))) continue;
+      if (&other == &own || !other.has_storage() || !(is_chosen || is_shared(&other))) continue;
       const bool is_meant = named_.matches(wanted.of->name) && kinship_of(own, other) != kinship::unrelated;
       if (!is_meant && would_be_confused(wanted.of->name, own, other)) return &other;
     }
@@ -263,7 +261,7 @@ class chooser {
       if (!other.copies[0]->constant) continue;
       for (const copy* each : other.copies) {
         const bool is_beside = each == other.copies[0] && each->declaration.file == own.declaration.file;
-        if (each->binary == own.binary && (own.device_linked ? each->device_linked : is_beside))
+        if (each->binary == own.binary && (own.is_device_linked() ? each->is_device_linked() : is_beside))
           total += each->size;
       }
     }

@@ -196,7 +196,7 @@ void reroute_uploads(program_facts& facts, const fs::path& folder) {
   for (variable& of : facts.variables) {
     for (copy& each : of.copies) {
       for (party& writer : each.writers) {
-        if (is_host(writer) && is_by_symbol(writer.route) && each.by_macro.group == 0)
+        if (is_host(writer) && is_by_symbol(writer.route) && !each.is_shared())
           reader.reroute(writer, of.name);
       }
     }

@@ -44,22 +44,14 @@ std::string_view host_code::exported_name(std::uint64_t placeholder) const {
   return found != code_->memory().exports.end() ? found->second : "";
 }
 
-liveness host_code::liveness_of(std::uint64_t code) {
+const reachability& host_code::reach() {
   if (!reachability_) reachability_.emplace(code_->memory(), registered_);
-  return reachability_->of(code);
+  return *reachability_;
 }
 
-bool host_code::is_launch_uncalled(std::uint64_t stub) {
-  if (!is_linked() || liveness_of(stub) != liveness::external) return false;
-  if (!has_called_launch_) {
-    has_called_launch_ = false;
-    for (const registered_module& module : registered_.modules) {
-      for (const registered_kernel& kernel : module.kernels) {
-        if (liveness_of(kernel.stub) < liveness::external) has_called_launch_ = true;
-      }
-    }
-  }
-  return *has_called_launch_;
+kernel_launches& host_code::launches() {
+  if (!launches_) launches_.emplace(registered_, reach(), is_linked());
+  return *launches_;
 }
 
 bool host_code::constructs_statics(std::uint64_t code) {

@@ -32,14 +32,11 @@ class host_code {
   // The name by which other files can refer to a placeholder, or nothing.
   std::string_view exported_name(std::uint64_t placeholder) const;
 
-  liveness liveness_of(std::uint64_t code);
+  liveness liveness_of(std::uint64_t code) { return reach().of(code); }
   // This takes a function that nothing calls as live if it has external linkage.
   bool can_run(std::uint64_t code) { return liveness_of(code) != liveness::dead; }
   bool is_called(std::uint64_t code) { return liveness_of(code) == liveness::called; }
-  // Whether a kernel is launched only by functions that nothing calls, for all their external linkage. That
-  // is never so in objects, which may have callers that were not named, or in a file that launches nothing
-  // else.
-  bool is_launch_uncalled(std::uint64_t stub);
+  kernel_launches& launches();
   // Whether it is in the compiler's code that constructs static objects, placeholders among them.
   bool constructs_statics(std::uint64_t code);
   // Null where no function is known.
@@ -71,12 +68,14 @@ class host_code {
   std::vector<gap> debug_gaps() const { return code_->debug_gaps(); }
 
  private:
+  const reachability& reach();
+
   std::unique_ptr<loaded_code> code_;
   registrations registered_;
   placeholder_uses uses_;
   kept_address kept_ = kept_address::is_an_escape;
   std::optional<reachability> reachability_;
-  std::optional<bool> has_called_launch_;
+  std::optional<kernel_launches> launches_;
   std::optional<std::unordered_set<std::uint64_t>> static_constructors_;
   std::unordered_map<std::uint64_t, source_line> lines_of_callers_;  // by function
 };

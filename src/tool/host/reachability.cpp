@@ -140,4 +140,29 @@ liveness reachability::of(std::uint64_t code) const {
   return function != nullptr ? levels_[function - functions_.data()] : liveness::called;
 }
 
+kernel_launches::kernel_launches(const registrations& registered, const reachability& reach, bool is_linked)
+    : registered_(registered), reach_(reach), is_linked_(is_linked) {
+  for (const registered_module& module : registered.modules) {
+    for (const registered_kernel& kernel : module.kernels) surest_ = std::min(surest_, reach.of(kernel.stub));
+  }
+}
+
+std::uint64_t kernel_launches::stub_of(std::size_t module, const std::string& kernel) {
+  auto& stubs = stubs_[module];
+  if (stubs.empty()) {
+    for (const registered_kernel& each : registered_.modules[module].kernels)
+      stubs.emplace(each.name, each.stub);
+  }
+  const auto found = stubs.find(kernel);
+  return found != stubs.end() ? found->second : 0;
+}
+
+bool kernel_launches::is_launched(std::size_t module, const std::string& kernel) {
+  return reach_.of(stub_of(module, kernel)) != liveness::dead;
+}
+
+bool kernel_launches::is_uncalled(std::uint64_t stub) const {
+  return is_linked_ && reach_.of(stub) == liveness::external && surest_ < liveness::external;
+}
+
 }  // namespace cuconst::tool

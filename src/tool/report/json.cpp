@@ -86,7 +86,7 @@ json json_of(const copy& each) {
           {"writers", json_of(each.writers)},
           {"readers", json_of(each.readers)},
           {"shared_at", json_of(each.by_macro.at)},
-          {"joined_group", each.by_macro.group != 0 ? json(each.by_macro.group) : json()}};
+          {"joined_group", each.is_shared() ? json(each.by_macro.group) : json()}};
 }
 
 json json_of(const variable& each) {
@@ -94,8 +94,8 @@ json json_of(const variable& each) {
   if (!each.program.empty()) result["program"] = printable(each.program);
   for (const copy& one : each.copies) {
     json entry = json_of(one);
-    if (!one.has_storage) entry["space"] = nullptr;
-    result[one.has_storage ? "copies" : "host_files"].push_back(entry);
+    if (!one.has_storage()) entry["space"] = nullptr;
+    result[one.has_storage() ? "copies" : "host_files"].push_back(entry);
   }
   return result;
 }

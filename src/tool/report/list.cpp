@@ -27,13 +27,13 @@ void add_clause(std::string& line, const copy& of, const std::vector<party>& par
 
 std::string describe_copy(const copy& each, bool name_binary) {
   std::string line = "  " + each.source + (name_binary ? " (" + each.binary + ")" : "") + ": " +
-                     (!each.has_storage ? "no copy"
-                                        : counted(each.size, "byte") +
-                                              (each.constant ? " of __constant__" : " of __device__"));
+                     (!each.has_storage() ? "no copy"
+                                          : counted(each.size, "byte") +
+                                                (each.constant ? " of __constant__" : " of __device__"));
   if (each.initial != 0) line += ", initialised";
-  if (!each.backed) line += ", outside its section";
-  if (each.shared_by_repair) line += ", shared by the repair";
-  if (each.by_macro.group != 0) line += ", shared at " + shown_place(each.by_macro.at);
+  if (!each.is_backed()) line += ", outside its section";
+  if (each.is_shared_by_repair()) line += ", shared by the repair";
+  if (each.is_shared()) line += ", shared at " + shown_place(each.by_macro.at);
   add_clause(line, each, each.writers, true, "written");
   add_clause(line, each, each.writers, false, "may be written");
   add_clause(line, each, each.readers, true, "read");

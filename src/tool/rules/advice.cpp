@@ -13,8 +13,6 @@
 namespace cuconst::tool {
 namespace {
 
-using copy_list = std::vector<const copy*>;
-
 bool is_written_by(const finding& what, host_route route) {
   return any(what.writers, [&](const party& who) { return is_host(who) && who.route == route; });
 }
@@ -29,10 +27,11 @@ bool name_fits_nothing_else(const variable& of, const copy_list& involved) {
   std::size_t uploaded = 0;
   bool is_proven = true;
   for (const copy& each : of.copies) {
-    if (!each.has_storage) continue;
+    if (!each.has_storage()) continue;
     const kinship kin = &each == &model ? kinship::one_variable : kinship_of(model, each);
     if (kin == kinship::unrelated || each.size != model.size || each.constant != model.constant) return false;
-    const bool is_unused = each.writers.empty() && each.readers.empty() && !each.open && !each.machine_code;
+    const bool is_unused =
+        each.writers.empty() && each.readers.empty() && !each.is_open() && !each.lacks_ptx();
     if (kin == kinship::unknown && in_finding.count(&each) == 0 && !is_unused) return false;
     uploaded += any(each.writers, is_host) ? 1 : 0;
     is_proven &= kin == kinship::one_variable;
@@ -74,7 +73,7 @@ std::string last_step(const finding& what) {
 }
 
 std::string cure_for_host_writes(finding& what, const variable& of, const copy_list& involved) {
-  const auto is_shared = [](const copy* each) { return each->by_macro.group != 0; };
+  const auto is_shared = [](const copy* each) { return each->is_shared(); };
   if (any(involved, is_shared)) {
     return "put " + macro_line(of.name) +
            " right after its declaration, in one header that all these files include, and nowhere else; then "
@@ -91,11 +90,12 @@ std::string cure_for_host_writes(finding& what, const variable& of, const copy_l
 }
 
 std::string cure_for(finding& what, const variable& of, const copy_list& involved) {
-  if (involved[0]->in_function) return "make the function inline, and not static, and build with -rdc=true";
+  if (involved[0]->is_in_function())
+    return "make the function inline, and not static, and build with -rdc=true";
   std::string code_cure =
       "a device function's address means nothing in another file, so " + std::string(rdc_cure);
-  if (any(involved, [](const copy* each) { return each->holds_code; })) return code_cure;
-  if (any(involved, [](const copy* each) { return each->may_hold_code; })) {
+  if (any(involved, [](const copy* each) { return each->holds_code == answer::yes; })) return code_cure;
+  if (any(involved, [](const copy* each) { return each->holds_code == answer::maybe; })) {
     return "it may point to a function, and " + code_cure;
   }
   if (!any(what.writers, is_kernel)) return cure_for_host_writes(what, of, involved);

@@ -57,14 +57,12 @@ std::vector<exemption> make_exemptions_for_reads() {
        [](const suspect_pair& pair) {
          const copy& sibling = *pair.written.facts;
          const bool with_extern = pair.victim.was_extern || sibling.was_extern;
-         return (pair.victim.constant != sibling.constant && sibling.has_storage) ||
+         return (pair.victim.constant != sibling.constant && sibling.has_storage()) ||
                 (pair.victim.size != sibling.size && !with_extern);
        }},
       {"joined", no_finding, "the copies that the library joins have rules of their own", are_joined_pair},
       {"shared apart", no_finding, "a shared variable can be written by its name, which leaves no trace",
-       [](const suspect_pair& pair) {
-         return pair.victim.by_macro.group != 0 && pair.kin == kinship::unrelated;
-       }},
+       [](const suspect_pair& pair) { return pair.victim.is_shared() && pair.kin == kinship::unrelated; }},
       {"another type", no_finding, "two declarations of two types are two variables, if each has its use",
        [](const suspect_pair& pair) {
          const std::optional<bool> one = pair.victim.starts_with_float;
@@ -90,7 +88,7 @@ std::vector<exemption> make_exemptions_for_reads() {
        }},
       {"shared by the repair", no_finding, "the repair passes on whatever the host writes or reads",
        [](const suspect_pair& pair) {
-         return pair.victim.shared_by_repair && pair.written.facts->shared_by_repair &&
+         return pair.victim.is_shared_by_repair() && pair.written.facts->is_shared_by_repair() &&
                 (pair.written.by_host || pair.host_is_reader());
        }},
       {"unrelated table", no_finding, "an initialised table merely has the name of a variable that is in use",
@@ -124,13 +122,13 @@ std::vector<exemption> make_exemptions_for_reads() {
       {"repaired table", no_finding,
        "in a stripped file the repair's wrappers have no names, so a mere read-back looks like an escape",
        [](const suspect_pair& pair) {
-         return pair.victim.repaired && !pair.written.certainly && has_initial_value(pair.victim);
+         return pair.victim.is_repaired() && !pair.written.certainly && has_initial_value(pair.victim);
        }},
       {"lent table", only_a_note,
        "the device address of an initialised constant is handed on, "
        "and only 'cuconst run' can tell whether the host writes through it",
        [](const suspect_pair& pair) {
-         return pair.victim.constant && has_initial_value(pair.victim) && pair.written.facts->only_lent;
+         return pair.victim.constant && has_initial_value(pair.victim) && is_only_lent(*pair.written.facts);
        },
        &gaps::lent_address},
       {"idle writer", only_a_warning, "the copy has a writer too, but nothing seems to call it",
@@ -169,7 +167,7 @@ std::vector<exemption> make_exemptions_for_updates() {
        }},
       {"shared by the repair", no_finding, "the repair passes on what the host writes",
        [](const suspect_pair& pair) {
-         return pair.victim.shared_by_repair && pair.written.facts->shared_by_repair;
+         return pair.victim.is_shared_by_repair() && pair.written.facts->is_shared_by_repair();
        }},
       {"unrelated", no_finding, "the two merely have one name",
        [](const suspect_pair& pair) { return pair.kin == kinship::unrelated; }},
@@ -181,14 +179,14 @@ std::vector<exemption> make_exemptions_for_updates() {
 
 // Machine code shows that a kernel uses a __device__ variable, but not how, so its "write" may be a read.
 bool may_only_be_read(const copy& each) {
-  if (each.open || any(each.writers, is_host) || any(each.writers, is_certain)) return false;
-  return each.writers.empty() || each.machine_code;
+  if (each.is_open() || any(each.writers, is_host) || any(each.writers, is_certain)) return false;
+  return each.writers.empty() || each.lacks_ptx();
 }
 
 }  // namespace
 
 std::optional<victim_role> role_as_victim(const copy& each) {
-  if (!each.has_storage || each.by_macro.is_written) return std::nullopt;
+  if (!each.has_storage() || each.by_macro.is_written) return std::nullopt;
   if (may_only_be_read(each)) {
     if (each.readers.empty()) return std::nullopt;
     const auto is_live_kernel = [](const party& who) { return is_kernel(who) && !who.idle; };
@@ -196,7 +194,7 @@ std::optional<victim_role> role_as_victim(const copy& each) {
                                                                             : victim_role::read_by_host;
   }
   const bool host_uses_it = each.idle_writer || any(each.writers, is_host) || any(each.readers, is_host);
-  return each.open || host_uses_it ? std::nullopt : std::optional(victim_role::updated_by_kernel);
+  return each.is_open() || host_uses_it ? std::nullopt : std::optional(victim_role::updated_by_kernel);
 }
 
 written_sibling::written_sibling(const copy& each)
@@ -206,8 +204,8 @@ written_sibling::written_sibling(const copy& each)
       certainly(any(each.writers, is_certain)),
       escapes(any(each.writers, [](const party& who) { return is_host(who) && !who.certain; })),
       only_idly(are_all_idle(each.writers)),
-      kernels_may_read(any(each.readers, is_kernel) || each.open || each.by_macro.group != 0 ||
-                       (each.constant && each.machine_code && each.has_kernels)),
+      kernels_may_read(any(each.readers, is_kernel) || each.is_open() || each.is_shared() ||
+                       (each.constant && each.lacks_ptx() && each.has_kernels)),
       host_reader(first_host_reader(each)) {}
 
 bool written_sibling::operator<(const written_sibling& other) const {
@@ -219,10 +217,11 @@ bool written_sibling::operator<(const written_sibling& other) const {
     const party& unplaced = reader.at.file.empty() ? reader : nobody;
     return std::tuple_cat(
         std::tie(facts.size, facts.constant, facts.was_extern, facts.declaration.line, facts.declaration.file,
-                 facts.initial, facts.has_storage, facts.by_macro.group, facts.starts_with_float),
-        std::tie(each.by_host, each.by_kernel, each.certainly, each.escapes, facts.shared_by_repair,
-                 each.kernels_may_read, each.only_idly),
-        std::tuple(each.host_reader != nullptr, facts.only_lent, facts.by_macro.doubt.empty()),
+                 facts.initial, facts.by_macro.group, facts.starts_with_float),
+        std::tie(each.by_host, each.by_kernel, each.certainly, each.escapes, each.kernels_may_read,
+                 each.only_idly),
+        std::tuple(each.host_reader != nullptr, facts.has_storage(), facts.is_shared_by_repair(),
+                   is_only_lent(facts), facts.by_macro.doubt.empty()),
         std::tie(reader.at.file, reader.at.line, unplaced.function, unplaced.function_size));
   };
   return key(*this) < key(other);

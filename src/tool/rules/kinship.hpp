@@ -22,15 +22,14 @@ inline kinship kinship_of(const copy& one, const copy& other) {
   if (!here.file.empty() && !there.file.empty()) {
     if (here == there) return kinship::one_variable;
     // Adding the #include moves the declaration, in the files that have been rebuilt since.
-    if (here.file == there.file && (one.by_macro.group == 0) != (other.by_macro.group == 0))
-      return kinship::one_variable;
+    if (here.file == there.file && one.is_shared() != other.is_shared()) return kinship::one_variable;
     // A header and its installed copy differ only in their folders.
     const bool differ = here.line != there.line || base_name(here.file) != base_name(there.file);
     if (differ && !library_doubts) return kinship::unrelated;
   }
-  if (one.by_macro.group != 0 && other.by_macro.group != 0 && !library_doubts) return kinship::unrelated;
-  return one.initial == other.initial || !one.has_storage || !other.has_storage ? kinship::unknown
-                                                                                : kinship::unrelated;
+  if (one.is_shared() && other.is_shared() && !library_doubts) return kinship::unrelated;
+  return one.initial == other.initial || !one.has_storage() || !other.has_storage() ? kinship::unknown
+                                                                                    : kinship::unrelated;
 }
 
 struct verdict {

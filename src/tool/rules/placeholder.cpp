@@ -27,7 +27,7 @@ bool has_value(const copy* each) { return !is_never_written(*each) || each->init
 // Machine code shows that a kernel uses a __device__ variable, but not how. If nothing else uses it, there
 // would be no point in only writing it.
 bool has_one_user(const copy& each) {
-  return each.machine_code && !each.constant && each.readers.size() == 1 && each.writers.size() <= 1 &&
+  return each.lacks_ptx() && !each.constant && each.readers.size() == 1 && each.writers.size() <= 1 &&
          is_kernel(each.readers[0]) && !each.readers[0].idle && !any(each.writers, is_host);
 }
 
@@ -57,12 +57,12 @@ void report_stores(const variable& of, const copy& subject, judgement& so_far) {
     copies = copies_like(subject, of, kinship::unknown);
     result.readers = waiting_kernels(subject, copies);
     result.details.emplace_back(may_be_unrelated);
-  } else if (!any(copies, has_value) && !subject.repaired && subject.by_macro.group == 0) {
+  } else if (!any(copies, has_value) && !subject.is_repaired() && !subject.is_shared()) {
     result.severity = severity::error;
   }
   // With no kernel that waits for the value, the host may just be using the placeholder as its own variable.
   if (result.readers.empty()) {
-    if (subject.machine_code && any(subject.readers, is_kernel)) {
+    if (subject.lacks_ptx() && any(subject.readers, is_kernel)) {
       so_far.gaps.push_back({&gaps::no_ptx, "host code assigns to the placeholder of ",
                              ", and without PTX it is not known whether a kernel waits for the value"});
     }
@@ -92,8 +92,8 @@ void report_loads(const variable& of, const copy& subject, judgement& so_far) {
                    "' directly, which gives its placeholder and not the value on the device";
   const std::string name = own_name(of.name);
   result.fix = "keep the value in a host variable too, or read it with " +
-               (subject.by_macro.group != 0 ? "cuconst::get(" + name + ")"
-                                            : "cudaMemcpyFromSymbol(&value, " + name + ", sizeof value)");
+               (subject.is_shared() ? "cuconst::get(" + name + ")"
+                                    : "cudaMemcpyFromSymbol(&value, " + name + ", sizeof value)");
   so_far.findings.push_back(result);
 }
 
@@ -125,7 +125,7 @@ void find_placeholder_mistakes(const variable& of, judgement& so_far) {
     return !callers.empty() && seen.emplace(callers[0].at.file, callers[0].at.line).second;
   };
   for (const copy& each : of.copies) {
-    if (each.exported) {
+    if (each.is_exported()) {
       note_exported(each, so_far);
       continue;
     }

@@ -116,7 +116,7 @@ explanation explain(const refused_call& call) {
   }
   if (call.seen.status == invalid_handle)
     return {"its stream is not valid", "pass a stream of this device that has not been destroyed"};
-  if (call.seen.status == invalid_value && !call.subject.backed) {
+  if (call.seen.status == invalid_value && !call.subject.is_backed()) {
     return {"the device linker left the variable outside its section",
             "link with -Xnvlink --ignore-host-info"};
   }

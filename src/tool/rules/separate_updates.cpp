@@ -23,8 +23,8 @@ bool is_proven_look(const party& who) { return is_proven(who) && is_looking(who)
 // Kernels change it, and its file's host code neither writes it by itself nor reads it.
 bool is_left_to_kernels(const copy& each) {
   const auto is_own = [](const party& who) { return is_host(who) && who.route != host_route::library; };
-  return any(each.writers, is_certain_kernel) && !each.open && !each.idle_writer && !each.by_macro.is_read &&
-         !any(each.writers, is_own) && !any(each.readers, is_host);
+  return any(each.writers, is_certain_kernel) && !each.is_open() && !each.idle_writer &&
+         each.by_macro.is_read == answer::no && !any(each.writers, is_own) && !any(each.readers, is_host);
 }
 
 // Whether something gives it a value to start from: the library, or a kernel that does not read it.
@@ -47,9 +47,9 @@ finding describe_lost_update(const variable& of, const copy& lost, const copy& s
   result.details.emplace_back("each file may keep its own on purpose");
   // The repair cannot tell which of several changed copies is meant, so the relink is no cure.
   result.fix = rdc_cure;
-  if (lost.by_macro.group == 0 && by_kernel) {
+  if (!lost.is_shared() && by_kernel) {
     advise(result, of, {&seen, &lost});
-  } else if (lost.by_macro.group == 0) {
+  } else if (!lost.is_shared()) {
     result.fix += or_reduce(of.name);
   }
   return result;
@@ -60,7 +60,7 @@ finding describe_lost_update(const variable& of, const copy& lost, const copy& s
 void find_separate_updates(const variable& of, const std::vector<const copy*>& copies, judgement& so_far) {
   // The repair takes the host's read to whichever copy was changed, and fails aloud if several were.
   const auto is_read_by_repair = [](const copy* each) {
-    return each->shared_by_repair && any(each->readers, is_host);
+    return each->is_shared_by_repair() && any(each->readers, is_host);
   };
   if (!so_far.is_empty() || any(copies, is_read_by_repair)) return;
   const auto is_written = [](const copy* each) { return any(each->writers, is_certain); };

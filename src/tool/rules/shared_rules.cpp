@@ -14,7 +14,7 @@ using joined_copies = std::vector<const copy*>;
 std::vector<joined_copies> groups_in(const variable& of) {
   std::map<int, joined_copies> by_number;
   for (const copy& each : of.copies) {
-    if (each.by_macro.group != 0 && each.has_storage) by_number[each.by_macro.group].push_back(&each);
+    if (each.is_shared() && each.has_storage()) by_number[each.by_macro.group].push_back(&each);
   }
   std::vector<joined_copies> groups;
   for (auto& [number, copies] : by_number) {
@@ -23,16 +23,13 @@ std::vector<joined_copies> groups_in(const variable& of) {
   return groups;
 }
 
-bool stays_in_one_copy(const party& who) {
-  return is_host(who) && who.route != host_route::library && who.route != host_route::unknown;
-}
 bool is_bypass(const party& who) { return who.certain && stays_in_one_copy(who); }
 bool is_own_read(const party& who) { return is_host(who) && who.route != host_route::library; }
 
 // The repair passes on every write that is seen here, except that of a graph node.
 bool bypasses(const copy& each) {
   return any(each.writers, [&](const party& who) {
-    return is_bypass(who) && (!each.shared_by_repair || who.route == host_route::graph_node);
+    return is_bypass(who) && (!each.is_shared_by_repair() || who.route == host_route::graph_node);
   });
 }
 
@@ -50,10 +47,10 @@ void find_bypass(const variable& of, const joined_copies& group, judgement& so_f
   for (const copy* each : group) {
     if (bypasses(*each)) append_if(result.writers, each->writers, is_bypass);
     if (any(each->writers, stays_in_one_copy)) {
-      is_lent |= !each->shared_by_repair;
+      is_lent |= !each->is_shared_by_repair();
     } else {
       append_if(result.readers, each->readers, is_certain_kernel);
-      may_hide_a_read |= each->machine_code && each->has_kernels;
+      may_hide_a_read |= each->lacks_ptx() && each->has_kernels;
       host_reads_another |= any(each->readers, is_own_read);
     }
   }
@@ -82,8 +79,8 @@ void find_bypass(const variable& of, const joined_copies& group, judgement& so_f
 // address that the library gives for it is that of any one copy.
 void find_bypass_without_copy(const variable& of, const copy& host_file, judgement& so_far) {
   // Under -rdc the loader may bind the name to another file's placeholder, which CUDA does know.
-  if (host_file.repaired ||
-      any(of.copies, [](const copy& each) { return each.exported && each.has_storage; }))
+  if (host_file.is_repaired() ||
+      any(of.copies, [](const copy& each) { return each.is_exported() && each.has_storage(); }))
     return;
   const auto is_by_address = [](const party& who) { return who.route == host_route::device_address; };
   finding result = finding_about(of.name, host_file, severity::error);
@@ -103,11 +100,12 @@ void find_bypass_without_copy(const variable& of, const copy& host_file, judgeme
 // Machine code shows that a kernel uses a __device__ variable, but not whether it writes it.
 bool may_hide_a_kernel_write(const joined_copies& group, bool reads_all) {
   const auto hides_writes = [](const copy* each) {
-    return each->machine_code && any(each->writers, is_kernel);
+    return each->lacks_ptx() && any(each->writers, is_kernel);
   };
   const auto is_read_elsewhere = [&](const copy* each) {
-    return !hides_writes(each) && (any(each->readers, is_kernel) || (any(each->readers, is_own_read) &&
-                                                                     !reads_all && !each->shared_by_repair));
+    return !hides_writes(each) &&
+           (any(each->readers, is_kernel) ||
+            (any(each->readers, is_own_read) && !reads_all && !each->is_shared_by_repair()));
   };
   const auto hiding = std::count_if(group.begin(), group.end(), hides_writes);
   return hiding > 1 || (hiding == 1 && any(group, is_read_elsewhere));
@@ -116,7 +114,7 @@ bool may_hide_a_kernel_write(const joined_copies& group, bool reads_all) {
 // Kernels that each update their own file's copy are right, as long as the host then reads them all.
 void find_kernel_write(const variable& of, const joined_copies& group, judgement& so_far) {
   const sharing& by_macro = group[0]->by_macro;
-  const bool reads_all = by_macro.is_read && !by_macro.is_read_unproven;
+  const bool reads_all = by_macro.is_read == answer::yes;
   finding result = finding_about(of.name, *group[0], severity::error);
   bool one_is_never_read_back = false;
   for (const copy* each : group) {
@@ -124,9 +122,9 @@ void find_kernel_write(const variable& of, const joined_copies& group, judgement
     one_is_never_read_back |= any(each->writers, is_certain_kernel) && !any(each->readers, is_own_read);
   }
   for (const copy* each : group) {
-    if (!any(each->writers, is_kernel) && !each->open)
+    if (!any(each->writers, is_kernel) && !each->is_open())
       append_if(result.readers, each->readers, is_certain_kernel);
-    if (one_is_never_read_back && !reads_all && !each->shared_by_repair)
+    if (one_is_never_read_back && !reads_all && !each->is_shared_by_repair())
       append_if(result.readers, each->readers, is_own_read);
   }
   const bool is_passed_on = any(of.copies, [](const copy& each) { return each.by_macro.is_passed_on; });
@@ -143,7 +141,7 @@ void find_kernel_write(const variable& of, const joined_copies& group, judgement
     }
     return find_separate_updates(of, group, so_far);
   }
-  if (by_macro.is_read_unproven) {
+  if (by_macro.is_read == answer::maybe) {
     so_far.gaps.push_back({&gaps::unseen_reduce, "no verdict on ",
                            ": a kernel writes one copy and another is read, which is right only if the "
                            "host calls cuconst::reduce; an unstripped build may tell"});
@@ -175,7 +173,8 @@ void find_kernel_write(const variable& of, const joined_copies& group, judgement
 
 // The address was most likely read back from the file that writes it, so only that file's kernels can use it.
 void find_function_pointer(const variable& of, const joined_copies& group, judgement& so_far) {
-  if (!any(group, [](const copy* each) { return each->holds_code; }) || !group[0]->by_macro.is_written)
+  if (!any(group, [](const copy* each) { return each->holds_code == answer::yes; }) ||
+      !group[0]->by_macro.is_written)
     return;
   finding result = finding_about(of.name, *group[0], severity::warning);
   const copy* writer = nullptr;
@@ -191,7 +190,7 @@ void find_function_pointer(const variable& of, const joined_copies& group, judge
     writer = *first;
   }
   for (const copy* each : group) {
-    const bool is_linked_with = each->device_linked && writer->device_linked &&
+    const bool is_linked_with = each->is_device_linked() && writer->is_device_linked() &&
                                 (each->binary == writer->binary || ends_with(each->binary, ".o"));
     if (each != writer && !is_linked_with) append_if(result.readers, each->readers, is_certain_kernel);
   }
@@ -207,7 +206,7 @@ void find_function_pointer(const variable& of, const joined_copies& group, judge
 void find_bypasses(const variable& of, judgement& so_far) {
   for (const joined_copies& group : groups_in(of)) find_bypass(of, group, so_far);
   for (const copy& each : of.copies) {
-    if (each.by_macro.group != 0 && !each.has_storage) find_bypass_without_copy(of, each, so_far);
+    if (each.is_shared() && !each.has_storage()) find_bypass_without_copy(of, each, so_far);
   }
   const auto doubted = std::find_if(of.copies.begin(), of.copies.end(),
                                     [](const copy& each) { return !each.by_macro.doubt.empty(); });

@@ -22,7 +22,7 @@ copy_groups by_declaration(const variable& of, Test wanted) {
 
 void find_unbacked(const variable& of, judgement& so_far) {
   const auto is_lost = [](const copy& each) {
-    return !each.backed && (any(each.readers, is_certain) || any(each.writers, is_certain));
+    return !each.is_backed() && (any(each.readers, is_certain) || any(each.writers, is_certain));
   };
   for (const auto& [declaration, copies] : by_declaration(of, is_lost)) {
     finding result = finding_about(of.name, *copies[0], severity::error);
@@ -82,10 +82,10 @@ void find_unwritten(const variable& of, judgement& so_far) {
   // write.
   const auto is_empty = [&](const copy& each) {
     return each.constant && !each.read_only && each.initial == 0 && is_never_written(each) &&
-           each.has_storage && !each.repaired && so_far.reported.count(&each) == 0;
+           each.has_storage() && !each.is_repaired() && so_far.reported.count(&each) == 0;
   };
   const auto is_read_empty = [&](const copy& each) {
-    return is_empty(each) && each.by_macro.group == 0 && any(each.readers, is_certain_kernel);
+    return is_empty(each) && !each.is_shared() && any(each.readers, is_certain_kernel);
   };
   for (const auto& [declaration, copies] : by_declaration(of, is_read_empty)) {
     finding result = finding_about(of.name, *copies[0], severity::warning);
@@ -100,16 +100,16 @@ void find_unwritten(const variable& of, judgement& so_far) {
   if (!so_far.is_empty() || any(of.copies, [](const copy& each) { return !each.writers.empty(); })) return;
   const auto is_live = [](const party& who) { return is_kernel(who) && !who.idle; };
   const auto may_be_read = [&](const copy& each) {
-    const bool hides_reads = each.machine_code && each.has_kernels && each.readers.empty();
+    const bool hides_reads = each.lacks_ptx() && each.has_kernels && each.readers.empty();
     return is_empty(each) && (hides_reads || any(each.readers, is_live));
   };
   const auto found = std::find_if(of.copies.begin(), of.copies.end(), may_be_read);
   if (found == of.copies.end() || of.is_named_in_string) return;
-  if (found->by_macro.group != 0) {
+  if (found->is_shared()) {
     so_far.gaps.push_back({&gaps::no_write_seen, "no verdict on ",
                            ": it is shared and all zeros, and no write to it was seen, which is right only "
                            "if it is written by its name or by a file that was not checked"});
-  } else if (found->machine_code) {
+  } else if (found->lacks_ptx()) {
     so_far.gaps.push_back({&gaps::no_ptx, "without PTX it does not show whether a kernel reads ",
                            ", which is all zeros and which nothing writes"});
   }

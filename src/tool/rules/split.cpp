@@ -26,7 +26,7 @@ finding describe_split(const variable& of, const split& found, victim_role role,
     result.writers.insert(result.writers.end(), sibling->writers.begin(), sibling->writers.end());
     if (sibling->writers.empty()) result.details.push_back("given its initial value in " + sibling->source);
     const bool counted_already = sibling->size == first.size && sibling->declaration == first.declaration;
-    copies += counted_already || !sibling->has_storage ? 0 : 1;
+    copies += counted_already || !sibling->has_storage() ? 0 : 1;
   }
   for (const copy* victim : found.victims) {
     append_if(result.readers, victim->readers, host_is_reader ? is_host : is_kernel);
@@ -48,7 +48,7 @@ finding describe_split(const variable& of, const split& found, victim_role role,
     result.details.emplace_back("without -rdc=true, nvcc turns an extern declaration into a private copy");
   if (!first.by_macro.doubt.empty()) {
     result.details.push_back(first.by_macro.doubt);
-  } else if (any(involved, [](const copy* each) { return each->by_macro.group != 0; })) {
+  } else if (any(involved, [](const copy* each) { return each->is_shared(); })) {
     result.details.emplace_back(
         "the library does not join these copies, because only some of the files share the variable");
   }
@@ -62,7 +62,7 @@ finding describe_split(const variable& of, const split& found, victim_role role,
 std::vector<std::vector<const copy*>> unshared_groups(const variable& of, bool has_extern) {
   std::map<std::tuple<std::uint64_t, std::string_view, int, std::size_t>, std::vector<const copy*>> by_key;
   for (const copy& each : of.copies) {
-    if (each.constant || !each.has_storage || each.by_macro.group != 0) continue;
+    if (each.constant || !each.has_storage() || each.is_shared()) continue;
     const place& at = each.declaration;
     if (has_extern) {
       by_key[{each.size, "", 0, 0}].push_back(&each);
@@ -90,7 +90,7 @@ void find_splits(const variable& of, judgement& so_far) {
     // A definition's initial value never reaches the private copy of an extern declaration either.
     const bool has_value = !each.writers.empty() || (has_extern && each.initial != 0);
     if (has_value) written_groups[written_sibling(each)].push_back(&each);
-    copy_counts[key_of(each)] += each.has_storage ? 1 : 0;
+    copy_counts[key_of(each)] += each.has_storage() ? 1 : 0;
   }
 
   std::map<std::pair<declaration_key, victim_role>, split> splits;

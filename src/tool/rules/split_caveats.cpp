@@ -15,7 +15,7 @@ bool may_hide_a_split(const variable& of) {
   const bool has_defined_value =
       any(of.copies, [](const copy& each) { return !each.was_extern && each.initial != 0; });
   return std::any_of(of.copies.begin(), of.copies.end(), [&](const copy& each) {
-    if (!each.machine_code || each.shared_by_repair || each.by_macro.is_written || each.open ||
+    if (!each.lacks_ptx() || each.is_shared_by_repair() || each.by_macro.is_written || each.is_open() ||
         each.idle_writer || any(each.writers, is_host))
       return false;
     const int others = written[{each.constant, each.size}] - (each.writers.empty() ? 0 : 1);
@@ -29,7 +29,7 @@ bool waits_for_another_file(const variable& of) {
   const bool one_is_written = any(of.copies, [](const copy& each) { return !each.writers.empty(); });
   return any(of.copies, [&](const copy& each) {
     const bool is_empty = each.constant && !each.read_only && each.initial == 0;
-    return each.exported && each.by_macro.group == 0 && each.writers.empty() && !each.readers.empty() &&
+    return each.is_exported() && !each.is_shared() && each.writers.empty() && !each.readers.empty() &&
            (one_is_written || is_empty);
   });
 }
@@ -37,7 +37,7 @@ bool waits_for_another_file(const variable& of) {
 // A function that returns a reference to its static hides its callers' uses, unless it is inlined.
 bool is_static_out_of_sight(const variable& of) {
   return any(of.copies, [](const copy& each) {
-    return each.in_function && each.initial == 0 && !each.machine_code && !each.writers.empty() &&
+    return each.is_in_function() && each.initial == 0 && !each.lacks_ptx() && !each.writers.empty() &&
            !any(each.writers, is_certain);
   });
 }
@@ -46,8 +46,8 @@ bool is_static_out_of_sight(const variable& of) {
 bool is_excused_by_its_address(const variable& of) {
   return any(of.copies, [&](const copy& each) {
     // Without a writer, it is another variable that has its address, and kernels read it through that.
-    const bool may_be_read = each.only_lent || each.writers.empty() || !each.readers.empty();
-    return each.in_doubt && may_be_read && any(of.copies, [&](const copy& other) {
+    const bool may_be_read = is_only_lent(each) || each.writers.empty() || !each.readers.empty();
+    return each.upload == upload_doubt::lost_address && may_be_read && any(of.copies, [&](const copy& other) {
              return &other != &each && any(other.writers, is_host) && other.constant == each.constant &&
                     kinship_of(each, other) != kinship::unrelated;
            });
@@ -60,7 +60,7 @@ void add_split_gaps(const variable& of, judgement& so_far) {
   std::vector<variable_gap>& to = so_far.gaps;
   if (!may_hide_a_split(of)) {
     // Every read shows.
-  } else if (any(of.copies, [](const copy& each) { return each.too_old; })) {
+  } else if (any(of.copies, [](const copy& each) { return each.code == module_code::old_machine_code; })) {
     to.push_back(
         {&gaps::old_architecture, "some copies of ",
          " are never written by the host and lie in modules that have only machine code for a card older "
@@ -81,7 +81,8 @@ void add_split_gaps(const variable& of, judgement& so_far) {
                   "build without -G may tell"});
   }
   const auto misses_upload = [](const copy& each) {
-    return each.uncalled_upload && !each.shared_by_repair && any(each.readers, is_certain_kernel);
+    return each.upload == upload_doubt::uncalled && !each.is_shared_by_repair() &&
+           any(each.readers, is_certain_kernel);
   };
   if (any(of.copies, misses_upload)) {
     to.push_back({&gaps::uncalled_upload, "a kernel reads a copy of ",

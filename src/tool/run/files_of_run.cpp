@@ -2,8 +2,6 @@
 // binary is the device link's, but then the device name is unique by itself.
 #include "tool/run/files_of_run.hpp"
 
-#include <cuconst/detail/abi.h>
-
 #include "names/names.hpp"
 #include "tool/device/nvidia_libraries.hpp"
 #include "tool/host/known_calls.hpp"
@@ -67,31 +65,17 @@ std::vector<registered_copy> files_of_run::copies_named(const std::string& name)
 }
 
 copy files_of_run::facts_of(const registered_copy& registered) {
-  const registered_variable& variable = *registered.variable;
   binary& owner = *registered.binary;
-  copy result;
-  result.binary = owner.name();
-  result.size = variable.size;
-  result.constant = variable.constant;
-  result.read_only = variable.read_only;
-  result.was_extern = variable.was_extern;
-  result.has_storage = registered.has_storage();
-  result.open = true;  // its uses are not looked at
-  if (const shared_declaration* shared = owner.sharing_of(variable.placeholder)) {
-    result.holds_code = (shared->flags & CUCONST_POINTS_TO_CODE) != 0;
+  copy facts = owner.facts_of(registered);
+  facts.unseen = unseen_users::anyone;  // its uses are not looked at
+  for (const auto step : {&binary::add_link_facts, &binary::add_device_facts, &binary::add_origin}) {
+    try {
+      (owner.*step)(registered, facts);
+    } catch (const error&) {
+      // The device code cannot be read, and the observer has said so.
+    }
   }
-  try {
-    const bool type_is_known = owner.add_origin(registered, result);
-    if (!result.has_storage) return result;
-    const device_copy& on_device = owner.device().copy(registered.module, variable.name);
-    result.initial = on_device.initial;
-    result.may_hold_code = !type_is_known && on_device.may_hold_code();
-    result.backed =
-        !owner.modules()[registered.module].relocatable || owner.device().is_backed(variable.name);
-  } catch (const error&) {
-    // The device code cannot be read, and the observer has said so.
-  }
-  return result;
+  return facts;
 }
 
 bool files_of_run::is_shared(const registered_copy& registered) {

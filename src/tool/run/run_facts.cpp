@@ -93,9 +93,9 @@ std::optional<outdated_read> facts_of(const sighting& seen, files_of_run& files)
   read.newer_has_readers = seen.newer_has_readers;
   if (outdated) {
     read.field = field_in(seen, *outdated, read.variable);
-    read.host_uses_outdated = read.outdated.by_macro.group != 0 ||
-                              any(outdated->binary->host().uses_of(outdated->variable->placeholder),
-                                  [](const placeholder_use& use) { return use.reaches_copy(); });
+    read.host_uses_outdated =
+        read.outdated.is_shared() || any(outdated->binary->host().uses_of(outdated->variable->placeholder),
+                                         [](const placeholder_use& use) { return use.reaches_copy(); });
   }
   return read;
 }

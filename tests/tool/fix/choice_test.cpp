@@ -84,7 +84,7 @@ TEST_F(Choice, ACopyWithoutDebugInformationIsNoObstacle) {
 TEST_F(Choice, NeverOverflowsTheBankOfADeviceLink) {
   for (copy& each : copies) each.size = 40000;
   EXPECT_EQ(outcome(), "/src/params.cuh;");
-  for (copy& each : copies) each.device_linked = true;
+  for (copy& each : copies) each.storage = storage_kind::device_link;
   expect_only_advice("extern");
 }
 

@@ -40,7 +40,7 @@ struct example {
     return *this;
   }
   void use_without_ptx() {
-    on_device().victim.machine_code = true;
+    on_device().victim.code = module_code::machine_code;
     victim.readers = victim.writers = {maybe_kernel};
   }
   void read_back(const party& victims_reader, const party& siblings_reader) {
@@ -82,9 +82,7 @@ TEST(Exemptions, EachRowForAVictimThatIsRead) {
   of["never launched"] = [](example& e) { e.victim.readers[0].idle = true; };
   of["only initialised"] = [](example& e) { e.initialised().written.writers = {}; };
   of["kernels only have its address"] = [](example& e) { e.on_device().written.writers = {maybe_kernel}; };
-  of["shared by the repair"] = [](example& e) {
-    e.victim.shared_by_repair = e.written.shared_by_repair = true;
-  };
+  of["shared by the repair"] = [](example& e) { e.victim.repair = e.written.repair = repair_state::shared; };
   of["unrelated table"] = [](example& e) { e.initialised().unrelated(); };
   of["unrelated table, but the write goes nowhere"] = [](example& e) {
     e.initialised().unrelated().written.readers = {};
@@ -99,11 +97,11 @@ TEST(Exemptions, EachRowForAVictimThatIsRead) {
   of["both read back"] = [](example& e) { e.read_back(host_at(7), host_at(8)); };
   of["repaired table"] = [](example& e) {
     e.initialised().written.writers = {escape};
-    e.victim.repaired = true;
+    e.victim.repair = repair_state::relinked;
   };
   of["lent table"] = [](example& e) {
     e.initialised().written.writers = {escape};
-    e.written.only_lent = true;
+    e.written.writers[0].route = host_route::device_address;
   };
   of["idle writer"] = [](example& e) { e.victim.idle_writer = true; };
   of["uncertain read"] = [](example& e) { e.victim.readers = {maybe_kernel}; };
@@ -122,9 +120,7 @@ TEST(Exemptions, EachRowForAVictimThatKernelsUpdate) {
   of["never launched"] = [](example& e) { e.victim.writers[0].idle = true; };
   of["not just uploaded"] = [](example& e) { e.written.readers = {kernel}; };
   of["nobody looks"] = [](example& e) { e.victim.readers = {}; };
-  of["shared by the repair"] = [](example& e) {
-    e.victim.shared_by_repair = e.written.shared_by_repair = true;
-  };
+  of["shared by the repair"] = [](example& e) { e.victim.repair = e.written.repair = repair_state::shared; };
   of["unrelated"] = [](example& e) { e.unrelated(); };
   of["scratch space"] = [](example&) {};
   expect_one_for_each_row(victim_role::updated_by_kernel, counter, of);

@@ -47,7 +47,7 @@ TEST_F(PlaceholderRule, AnotherFilesKernelCountsUnlessItsCopyIsUnrelatedOrUpload
 }
 
 TEST_F(PlaceholderRule, WithoutPtxOnlyTheSoleUserIsTakenToRead) {
-  assigned.machine_code = true;
+  assigned.code = module_code::machine_code;
   assigned.readers = assigned.writers = {possible_kernel};
   EXPECT_EQ(verdict({assigned}), "warning");
   assigned.readers = assigned.writers = {possible_kernel, possible_kernel};
@@ -56,7 +56,7 @@ TEST_F(PlaceholderRule, WithoutPtxOnlyTheSoleUserIsTakenToRead) {
 
 TEST_F(PlaceholderRule, AFileThatWasNotCheckedMayUploadAnExportedPlaceholder) {
   EXPECT_EQ(verdict({assigned}), "error");
-  assigned.open = assigned.exported = true;
+  assigned.unseen = unseen_users::other_files;
   EXPECT_EQ(verdict({assigned}), "exported");
 }
 

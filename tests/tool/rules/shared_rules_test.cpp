@@ -10,7 +10,7 @@ namespace {
 class SharedRules : public testing::Test {
  protected:
   SharedRules() {
-    near.by_macro = far.by_macro = {1, {"/src/x.cuh", 3}, true, false, ""};
+    near.by_macro = far.by_macro = {1, {"/src/x.cuh", 3}, "", true};
     near.writers = {host(host_route::library)};
     far.readers = {kernel};
   }
@@ -46,7 +46,7 @@ TEST_F(SharedRules, ABypassNeedsAReaderThatItMisses) {
   EXPECT_EQ(verdict(), "");
   far.writers = far.readers = {};
   EXPECT_EQ(verdict(), "");
-  far.machine_code = true;
+  far.code = module_code::machine_code;
   EXPECT_EQ(verdict(), "no_ptx");
 }
 
@@ -56,7 +56,7 @@ TEST_F(SharedRules, AnAddressThatIsHandedOnIsNoProof) {
 }
 
 TEST_F(SharedRules, TheRepairPassesOnAllButAGraphNode) {
-  near.shared_by_repair = far.shared_by_repair = true;
+  near.repair = far.repair = repair_state::shared;
   near.writers = {host(host_route::device_address)};
   EXPECT_EQ(verdict(), "");
   near.writers = {host(host_route::graph_node)};
@@ -67,7 +67,7 @@ TEST_F(SharedRules, AKernelsWriteStaysInItsFile) {
   near.constant = far.constant = false;
   near.writers.push_back(kernel);
   EXPECT_EQ(verdict(), "kernel-write warning");
-  near.by_macro.is_read = far.by_macro.is_read = true;
+  near.by_macro.is_read = far.by_macro.is_read = answer::yes;
   EXPECT_EQ(verdict(), "kernel_updates");
   near.by_macro.is_passed_on = true;
   EXPECT_EQ(verdict(), "");
@@ -100,8 +100,8 @@ TEST_F(SharedRules, AConsumerMayWriteItsCopyToo) {
 TEST_F(SharedRules, AFileWithNoCopyReadsAnyOne) {
   near.constant = far.constant = false;
   near.writers = far.writers = {kernel};
-  near.by_macro.is_read = far.by_macro.is_read = true;
-  host_file.emplace().has_storage = false;
+  near.by_macro.is_read = far.by_macro.is_read = answer::yes;
+  host_file.emplace().storage = storage_kind::none;
   host_file->by_macro = near.by_macro;
   host_file->readers = {host(host_route::library)};
   EXPECT_EQ(verdict(), "");
@@ -111,7 +111,7 @@ TEST_F(SharedRules, AFileWithNoCopyReadsAnyOne) {
 
 TEST_F(SharedRules, WithoutPtxOneKernelsUseMayBeAWrite) {
   near.constant = far.constant = false;
-  near.machine_code = far.machine_code = true;
+  near.code = far.code = module_code::machine_code;
   far.readers = far.writers = {{"k", "b.cu", "app", {}, false}};
   EXPECT_EQ(verdict(), "");
   near.readers = {host(host_route::symbol)};
@@ -136,20 +136,20 @@ TEST_F(SharedRules, AConstantWithNoWriteInSightIsCounted) {
 
 TEST_F(SharedRules, ACallThatMayBeAReduceLeavesNoVerdict) {
   near.constant = far.constant = false;
-  near.by_macro.is_read = near.by_macro.is_read_unproven = true;
+  near.by_macro.is_read = answer::maybe;
   EXPECT_EQ(verdict(), "");
   near.writers.push_back(kernel);
   EXPECT_EQ(verdict(), "unseen_reduce");
 }
 
 TEST_F(SharedRules, AFileWithNoCopyCannotCallCudaItself) {
-  near.has_storage = false;
+  near.storage = storage_kind::none;
   EXPECT_EQ(verdict(), "");
   near.writers = {host(host_route::device_address)};
   EXPECT_EQ(verdict(), "");
   near.writers = {host(host_route::wrapper)};
   EXPECT_EQ(verdict(), "bypass error");
-  far.exported = true;
+  far.unseen = unseen_users::other_files;
   EXPECT_EQ(verdict(), "");
 }
 
@@ -163,7 +163,7 @@ TEST_F(SharedRules, TheHostMustReadEveryCounter) {
 }
 
 TEST_F(SharedRules, CopiesThatWereNotJoinedAreSplit) {
-  far.by_macro = {2, {"/src/other/x.cuh", 3}, false, false, ""};
+  far.by_macro = {2, {"/src/other/x.cuh", 3}, "", false};
   EXPECT_EQ(verdict(), "");
   near.by_macro.doubt = far.by_macro.doubt = "taken for two";
   EXPECT_EQ(verdict(), "split warning");

@@ -69,7 +69,7 @@ TEST_F(SplitRule, AnErrorNeedsOneDeclarationOrAnUnreadSibling) {
   EXPECT_EQ(verdict(), "split warning");
   written.readers = {};
   EXPECT_EQ(verdict(), "split error");
-  written.machine_code = true;
+  written.code = module_code::machine_code;
   EXPECT_EQ(verdict(), "split warning");
   victim.was_extern = true;
   EXPECT_EQ(verdict(), "split error");
@@ -79,9 +79,9 @@ TEST_F(SplitRule, ACopyThatMayBeWrittenOrIsUnreadIsNoVictim) {
   victim.writers = {escape};
   EXPECT_EQ(verdict(), "");
   victim.writers = {};
-  victim.open = true;
+  victim.unseen = unseen_users::anyone;
   EXPECT_EQ(verdict(), "");
-  victim.open = false;
+  victim.unseen = unseen_users::none;
   victim.idle_writer = true;
   EXPECT_EQ(verdict(), "split warning");
   victim.readers = {};
@@ -93,9 +93,9 @@ TEST_F(SplitRule, AnInitialisedTableNeedsStrongerProof) {
   EXPECT_EQ(verdict(), "split error");
   written.initial = victim.initial = 1;
   EXPECT_EQ(verdict(), "split warning");
-  victim.repaired = true;
+  victim.repair = repair_state::relinked;
   EXPECT_EQ(verdict(), "");
-  victim.repaired = false;
+  victim.repair = repair_state::none;
   written.writers = {};
   EXPECT_EQ(verdict(), "");
   written.writers = {host};
@@ -109,7 +109,7 @@ TEST_F(SplitRule, AnInitialisedTableNeedsStrongerProof) {
 
 TEST_F(SplitRule, AConstantTableWhoseAddressIsOnlyLentGetsANote) {
   written.writers = {escape};
-  written.only_lent = true;
+  written.writers[0].route = host_route::device_address;
   EXPECT_EQ(verdict(), "split error");
   written.initial = victim.initial = 1;
   EXPECT_EQ(verdict(), "");
@@ -193,15 +193,15 @@ TEST_F(SplitRule, TheHostResetsOneCounterAndKernelsUpdateAnother) {
   written.writers = {host, escape};
   EXPECT_EQ(verdict(), "");
   written.writers = {host};
-  written.shared_by_repair = victim.shared_by_repair = true;
+  written.repair = victim.repair = repair_state::shared;
   EXPECT_EQ(verdict(), "");
-  written.shared_by_repair = victim.shared_by_repair = false;
+  written.repair = victim.repair = repair_state::none;
   victim.declaration = {"/src/b.cu", 9};
   EXPECT_EQ(verdict(), "");
 }
 
 TEST_F(SplitRule, WhatMachineCodeCanHideGetsANote) {
-  written.machine_code = victim.machine_code = true;
+  written.code = victim.code = module_code::machine_code;
   written.writers = {escape};
   victim.readers = {};
   EXPECT_TRUE(has_note("without PTX"));
@@ -223,7 +223,7 @@ TEST_F(SplitRule, WithoutPtxAnExternCopyAndAnEmptyConstantAreCounted) {
   written.writers = written.readers = victim.readers = {};
   written.has_kernels = false;
   EXPECT_EQ(causes(), "");
-  victim.machine_code = true;
+  victim.code = module_code::machine_code;
   EXPECT_EQ(causes(), "no_ptx");
 
   written.constant = victim.constant = false;
@@ -247,11 +247,11 @@ TEST_F(SplitRule, ACallThroughAPointerProvesNothing) {
 
 TEST_F(SplitRule, ACopyThatOnlyItsAddressExcusesIsCounted) {
   victim.writers = {escape};
-  victim.in_doubt = true;
+  victim.upload = upload_doubt::lost_address;
   EXPECT_EQ(causes(), "lost_address");
   victim.readers = {};
   EXPECT_EQ(causes(), "");
-  victim.only_lent = true;
+  victim.writers[0].route = host_route::device_address;
   EXPECT_EQ(causes(), "lost_address");
   victim.declaration = {"/src/b.cu", 9};
   EXPECT_EQ(causes(), "");
@@ -292,9 +292,9 @@ TEST_F(SplitRule, EachFileMayFillAndUseItsOwnScratchSpace) {
 }
 
 TEST_F(SplitRule, TheRepairCuresOnlyWhatPassesThroughTheHost) {
-  written.shared_by_repair = written.repaired = true;
+  written.repair = repair_state::shared;
   EXPECT_EQ(verdict(), "split error");
-  victim.shared_by_repair = victim.repaired = true;
+  victim.repair = repair_state::shared;
   EXPECT_EQ(verdict(), "");
   use_device_memory();
   EXPECT_EQ(verdict(), "");
