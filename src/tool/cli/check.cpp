@@ -23,8 +23,10 @@ int run_check(const check_options& options) {
       throw std::runtime_error(file + ": is both an input and the --output file");
     }
   }
-  const program_facts facts = gather_with_progress(options.files, extent::suspects);
-  const report found = judge(facts, name_patterns(options.report.ignore));
+  const program_facts facts = gather_with_progress(options.files, is_suspect);
+  const name_patterns ignored(options.report.ignore);
+  report found = judge(facts, ignored);
+  note_written_by_hand(facts, ignored, found);
   options.report.print(found, stdout);
   const std::size_t failures = options.werror ? found.findings.size() : found.count(severity::error);
   if (failures != 0) return status_errors;

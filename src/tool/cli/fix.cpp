@@ -2,7 +2,6 @@
 // nothing else, so that it can be piped.
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <memory>
@@ -60,20 +59,14 @@ void require_variables(const std::vector<std::string>& lists, const program_fact
 }
 
 int run_fix(const fix_options& options) {
-  program_facts facts =
-      gather_with_progress(options.files, options.share.empty() ? extent::suspects : extent::everything);
+  program_facts facts = gather_with_progress(options.files, options.share.empty() ? is_suspect : everything);
   require_variables(options.share, facts);
   const name_patterns ignored(options.ignore);
-  const auto is_ignored = [&](const variable& each) { return ignored.matches(each.name); };
-  facts.variables.erase(std::remove_if(facts.variables.begin(), facts.variables.end(), is_ignored),
-                        facts.variables.end());
+  erase_if(facts.variables, [&](const variable& each) { return ignored.matches(each.name); });
+  erase_if(facts.written_by_hand, [&](const std::string& name) { return ignored.matches(name); });
   const std::filesystem::path folder = std::filesystem::current_path();
   fix::reroute_uploads(facts, folder);
-  // The choice has more to say of these than the report would.
-  const std::vector<std::string> written_by_hand = std::exchange(facts.written_by_hand, {});
   const report found = judge(facts, ignored);
-  std::copy_if(written_by_hand.begin(), written_by_hand.end(), std::back_inserter(facts.written_by_hand),
-               [&](const std::string& name) { return !ignored.matches(name); });
 
   fix::choice chosen = fix::choose(facts, found.findings, name_patterns(options.share));
   chosen.notes.insert(chosen.notes.end(), found.notes.begin(), found.notes.end());

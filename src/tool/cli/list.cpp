@@ -14,7 +14,7 @@ command list_command() {
   };
   const auto options = std::make_shared<list_options>();
   const auto run = [options] {
-    const program_facts facts = gather_with_progress(options->files, extent::everything);
+    const program_facts facts = gather_with_progress(options->files, everything);
     write_stream(stdout, options->format == "json" ? as_json(facts) : as_text(facts));
     return facts.unjudged.empty() ? status_ok : status_not_judged;
   };

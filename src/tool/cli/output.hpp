@@ -56,7 +56,7 @@ class progress_line {
   bool shown_ = false;
 };
 
-inline program_facts gather_with_progress(const std::vector<std::string>& paths, extent wanted) {
+inline program_facts gather_with_progress(const std::vector<std::string>& paths, variable_filter wanted) {
   progress_line line(stderr);
   return gather(paths, wanted, [&](const std::string& text) { line.show(text); });
 }

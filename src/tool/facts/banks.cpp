@@ -1,6 +1,6 @@
 // The registrations give most of a bank without unpacking anything. They lack the padding, and the constants
 // that are declared inside device functions, which only the device code has.
-#include "tool/facts/banks.hpp"
+#include "tool/facts/binary.hpp"
 
 #include <set>
 
@@ -95,7 +95,7 @@ bank sum_of_rdc_modules(binary& owner) {
   return total;
 }
 
-void add_shared_banks(binary& owner, extent wanted, std::vector<bank>& to) {
+void add_shared_banks(binary& owner, variable_filter wanted, std::vector<bank>& to) {
   bool has_rdc = false;
   std::uint64_t registered = 0;
   std::uint64_t most_unregistered = 0;
@@ -105,7 +105,7 @@ void add_shared_banks(binary& owner, extent wanted, std::vector<bank>& to) {
     registered += as_registered(module).bytes;
     most_unregistered += most_unregistered_bytes_of(module);
   }
-  const std::uint64_t least = wanted == extent::everything ? 0 : worth_a_look;
+  const std::uint64_t least = wanted == everything ? 0 : worth_a_look;
   if (!has_rdc || registered + most_unregistered < least) return;
   if (owner.host().registered().device_links.empty()) {
     bank total = sum_of_rdc_modules(owner);
@@ -126,9 +126,9 @@ void add_shared_banks(binary& owner, extent wanted, std::vector<bank>& to) {
 
 }  // namespace
 
-std::vector<bank> banks_of(binary& owner, extent wanted) {
+std::vector<bank> banks_of(binary& owner, variable_filter wanted) {
   std::vector<bank> result;
-  for (std::size_t index = 0; wanted == extent::everything && index < owner.modules().size(); ++index) {
+  for (std::size_t index = 0; wanted == everything && index < owner.modules().size(); ++index) {
     const registered_module& module = owner.modules()[index];
     counted_statics counted;
     if (!module.variables.empty() || !module.kernels.empty())

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -90,5 +91,16 @@ class binary {
   std::unordered_map<std::string, std::string> real_paths_;
   std::unordered_map<std::size_t, std::string> sources_;
 };
+
+// banks.cpp: how much of its 64 KB of constant memory each module takes. Under -rdc they share one bank.
+std::vector<bank> banks_of(binary& owner, variable_filter wanted);
+
+struct function_statics {
+  std::map<std::string, std::vector<registered_copy>> copies;  // by printed name; those that have several
+  std::size_t modules_left_out = 0;                            // because they would take too long
+};
+
+// function_statics.cpp: the statics of device functions, which the host never registers.
+function_statics find_function_statics(std::deque<binary>& binaries);
 
 }  // namespace cuconst::tool

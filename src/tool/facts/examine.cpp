@@ -1,14 +1,11 @@
 // The steps are: the host's uses, less those in code that cannot run; the kernels' uses; and last the names
-// and lines that a report needs, which come from DWARF.
+// and lines that a report needs, which come from DWARF. The filter is asked after the first and the second.
 #include "tool/facts/examine.hpp"
-
-#include <cuconst/detail/abi.h>
 
 #include <map>
 #include <set>
 
 #include "tool/device/device_names.hpp"
-#include "tool/facts/examined_copy.hpp"
 #include "tool/facts/joining.hpp"
 
 namespace cuconst::tool {
@@ -60,10 +57,11 @@ void add_host_uses(examined_copy& to) {
   }
 }
 
-examined_copy from_registration(const registered_copy& origin, sharing by_macro, const surroundings& around) {
+examined_copy from_registration(const registered_copy& origin, sharing by_macro, const surroundings& around,
+                                variable& of) {
   binary& owner = *origin.binary;
-  examined_copy result{origin, owner.facts_of(origin)};
-  copy& facts = result.facts;
+  copy& facts = of.copies.emplace_back(owner.facts_of(origin));
+  examined_copy result{origin, facts};
   facts.by_macro = std::move(by_macro);
   if (origin.variable->far) {
     facts.unseen = unseen_users::anyone;
@@ -144,25 +142,60 @@ void add_device_uses(examined_copy& each) {
   erase_if(each.device_uses, [&](const device_use& use) { return !device.link_kept(*use.kernel); });
 }
 
-party party_of(const examined_copy& each, const placeholder_use& use) {
+// Marks the copies that no code is seen to write, although a sibling is written, and whose address goes out
+// of sight: the host lets it go, or another variable starts with it.
+//
+// Where the code of every file hands its own placeholder on, that is a registry of the program's own. But a
+// table in a header is in every file's data, whether or not that file ever looks at it.
+void mark_lost_addresses(std::vector<examined_copy>& copies) {
+  const auto is_in_table = [](const placeholder_use& use) { return use.code == 0; };
+  std::set<std::uint64_t> written_sizes;
+  std::map<std::uint64_t, int> in_tables;  // by size
+  for (const examined_copy& each : copies) {
+    if (each.host_does(host_action::write)) written_sizes.insert(each.facts.size);
+    in_tables[each.facts.size] += any(each.host_uses, is_in_table) ? 1 : 0;
+  }
+  for (examined_copy& each : copies) {
+    copy& facts = each.facts;
+    if (facts.upload == upload_doubt::lost_address) facts.upload = upload_doubt::none;
+    if (facts.is_shared() || facts.is_shared_by_repair() || facts.read_only) continue;
+    if (each.host_does(host_action::write) || each.kernel_writes()) continue;
+    const bool is_out_of_sight = each.host_does(host_action::escape) || each.is_pointed_to;
+    const bool is_lost = (is_out_of_sight && written_sizes.count(facts.size) != 0) ||
+                         (any(each.host_uses, is_in_table) && in_tables[facts.size] > 1);
+    if (is_lost) facts.upload = upload_doubt::lost_address;
+  }
+}
+
+// Names and lines are costly, so the filter gets parties without them. A kernel then has its device name.
+enum class naming { skipped, looked_up };
+
+void add_names(const examined_copy& each, const placeholder_use& use, party& to) {
   binary& owner = *each.origin.binary;
-  party who = host_party(each.facts, owner.place_of(owner.host().line_of(use.code)));
+  to.at = owner.place_of(owner.host().line_of(use.code));
+  const address_range* function = owner.host().function_at(use.code);
+  if (use.kind != host_action::read || function == nullptr) return;
+  to.function = owner.host().function_name_at(use.code);
+  if (each.facts.has_storage() && owner.modules()[each.origin.module].unoptimised)
+    to.function_size = function->size;
+}
+
+party party_of(const examined_copy& each, const placeholder_use& use, naming names) {
+  party who = host_party(each.facts, {});
   who.certain = use.kind != host_action::escape;
   who.route = use.route == host_route::overload ? host_route::symbol : use.route;
-  const address_range* function =
-      use.kind == host_action::read ? owner.host().function_at(use.code) : nullptr;
-  if (function == nullptr) return who;
-  who.function = owner.host().function_name_at(use.code);
-  if (each.facts.has_storage() && owner.modules()[each.origin.module].unoptimised)
-    who.function_size = function->size;
+  if (names == naming::looked_up) add_names(each, use, who);
   return who;
 }
 
-void add_kernel(const device_use& use, binary& owner, copy& to) {
+void add_kernel(const device_use& use, binary& owner, naming names, copy& to) {
   party who;
-  who.kernel = kernel_name(*use.kernel);
-  who.source = owner.source_of(use.module);
-  who.binary = owner.host().file_of(owner.modules()[use.module]);
+  who.kernel = *use.kernel;
+  if (names == naming::looked_up) {
+    who.kernel = kernel_name(*use.kernel);
+    who.source = owner.source_of(use.module);
+    who.binary = owner.host().file_of(owner.modules()[use.module]);
+  }
   who.idle = use.idle;
   who.certain = use.access.reads && !use.doubtful;
   who.through_pointer = who.certain && use.through_pointer.reads;
@@ -174,45 +207,99 @@ void add_kernel(const device_use& use, binary& owner, copy& to) {
   if (!to.constant && !to.read_only && (use.access.writes || use.access.unknown)) to.writers.push_back(who);
 }
 
-copy described(examined_copy& each) {
+std::vector<party>& list_for(host_action kind, copy& in) {
+  switch (kind) {
+    case host_action::read:
+      return in.readers;
+    case host_action::write:
+    case host_action::escape:
+      return in.writers;
+    case host_action::load:
+      return in.mistakes.loads;
+    case host_action::launch:
+      return in.mistakes.launches;
+    default:
+      return in.mistakes.stores;
+  }
+}
+
+// Turns the uses that are known so far into the copy's readers, writers and mistakes.
+void list_parties(examined_copy& each, naming names) {
   copy& facts = each.facts;
-  each.origin.binary->add_origin(each.origin, facts);
-  for (const placeholder_use& use : each.host_uses) {
-    (use.kind == host_action::read ? facts.readers : facts.writers).push_back(party_of(each, use));
+  facts.readers.clear();
+  facts.writers.clear();
+  facts.mistakes = {};
+  for (const std::vector<placeholder_use>* uses : {&each.host_uses, &each.mistakes}) {
+    for (const placeholder_use& use : *uses) {
+      list_for(use.kind, facts).push_back(party_of(each, use, names));
+      facts.mistakes.allocates |= use.kind == host_action::allocation;
+    }
   }
-  for (const placeholder_use& use : each.mistakes) {
-    std::vector<party>& all = use.kind == host_action::load     ? facts.mistakes.loads
-                              : use.kind == host_action::launch ? facts.mistakes.launches
-                                                                : facts.mistakes.stores;
-    all.push_back(party_of(each, use));
-    facts.mistakes.allocates |= use.kind == host_action::allocation;
+  for (const device_use& use : each.device_uses) add_kernel(use, *each.origin.binary, names, facts);
+}
+
+void describe_in_full(examined_copy& each) {
+  each.origin.binary->add_origin(each.origin, each.facts);
+  list_parties(each, naming::looked_up);
+}
+
+// Only debug information shows a pointer to a function inside a struct. That is a fault in a shared variable
+// alone, so only there is it worth reading before the filter is asked.
+void look_for_function_pointer(std::vector<examined_copy>& copies) {
+  examined_copy& first = copies[0];
+  const bool is_shared = any(copies, [](const examined_copy& each) { return each.facts.is_shared(); });
+  if (copies.size() < 2 || !is_shared || first.facts.size % sizeof(void*) != 0) return;
+  const declaration declared = first.origin.binary->declaration_of(first.origin);
+  if (declared.holds_function_pointer.value_or(false)) first.facts.holds_code = answer::yes;
+}
+
+// Whether the host writes several copies one by one, and debug information does not show them to be
+// unrelated.
+bool is_written_by_hand(const std::vector<examined_copy>& copies) {
+  const auto is_upload = [](const placeholder_use& use) {
+    return use.kind == host_action::write && use.route != host_route::library &&
+           use.route != host_route::unknown;
+  };
+  std::map<std::uint64_t, std::vector<registered_copy>> by_size;
+  for (const examined_copy& each : copies) {
+    if (!each.facts.is_shared_by_repair() && any(each.host_uses, is_upload))
+      by_size[each.facts.size].push_back(each.origin);
   }
-  for (const device_use& use : each.device_uses) add_kernel(use, *each.origin.binary, facts);
-  return std::move(facts);
+  for (const auto& [size, written] : by_size) {
+    if (written.size() < 2) continue;
+    std::set<std::pair<std::string, int>> places;
+    for (const registered_copy& each : written) {
+      const source_line place = each.binary->declaration_of(each).place;
+      if (place.file.empty() || each.variable->was_extern) return true;
+      if (!places.emplace(base_name(place.file), place.line).second) return true;
+    }
+  }
+  return false;
 }
 
 // A static in a .cu file is that file's alone, and the macros keep clang from dropping any.
 bool may_lack_copies(const std::vector<examined_copy>& copies, const surroundings& around) {
-  return copies.size() < around.modules_with_kernels && any(copies, [](const examined_copy& each) {
-           if (each.facts.is_shared() || !each.facts.has_storage() ||
-               !is_clang_static(each.origin.variable->name))
-             return false;
-           binary& owner = *each.origin.binary;
-           return each.host_may_write() && base_name(owner.declaration_of(each.origin).place.file) !=
-                                               owner.source_of(each.origin.module);
-         });
+  const auto is_written_static_of_header = [](const examined_copy& each) {
+    if (each.facts.is_shared() || !each.facts.has_storage()) return false;
+    if (!is_clang_static(each.origin.variable->name) || !each.host_may_write()) return false;
+    binary& owner = *each.origin.binary;
+    return base_name(owner.declaration_of(each.origin).place.file) != owner.source_of(each.origin.module);
+  };
+  return copies.size() < around.modules_with_kernels && any(copies, is_written_static_of_header);
 }
 
 }  // namespace
 
 examination examine(const std::string& name, const std::vector<registered_copy>& registered,
-                    const surroundings& around, extent wanted) {
+                    const surroundings& around, variable_filter wanted) {
   if (registered.size() > 1) follow_kept_addresses(registered);
   std::vector<sharing> by_macro = join_copies(name, registered);
+  variable found{name, {}};
+  found.copies.reserve(registered.size());  // each examined copy refers to its element
   std::vector<examined_copy> copies;
   copies.reserve(registered.size());
   for (const registered_copy& origin : registered) {
-    copies.push_back(from_registration(origin, std::move(by_macro[copies.size()]), around));
+    copies.push_back(from_registration(origin, std::move(by_macro[copies.size()]), around, found));
   }
   if (copies.size() > 1) for_each_copy(copies, drop_dead_host_uses);
   spread_library_uses(copies);
@@ -220,18 +307,28 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
     if (!each.mistakes.empty()) keep_real_mistakes(each);
   }
 
+  look_for_function_pointer(copies);
+  found.may_lack_copies = may_lack_copies(copies, around);
   examination result;
   result.written_by_hand = is_written_by_hand(copies);
-  const bool lacks_copies = may_lack_copies(copies, around);
-  const bool needed = wanted == extent::everything || lacks_copies || is_suspect_by_itself(copies);
-  if (!needed && !host_leaves_doubt(copies) && !mark_copies_in_doubt(copies)) return result;
+
+  const auto passes_filter = [&] {
+    if (wanted == everything) return true;
+    for (examined_copy& each : copies) list_parties(each, naming::skipped);
+    return wanted(found);
+  };
+  found.knows_kernels = false;
+  mark_lost_addresses(copies);
+  if (!passes_filter()) return result;
+
   for_each_copy(copies, add_device_uses);
-  const bool has_copies_in_doubt = mark_copies_in_doubt(copies);
-  if (!needed && !has_copies_in_doubt && !kernels_leave_doubt(copies)) return result;
+  found.knows_kernels = true;
+  mark_lost_addresses(copies);
+  if (!passes_filter()) return result;
+
   doubt_kernel_uses(copies);
-  variable& found = result.facts.emplace(variable{name, {}, lacks_copies});
-  found.copies.reserve(copies.size());
-  for_each_copy(copies, [&](examined_copy& each) { found.copies.push_back(described(each)); });
+  for_each_copy(copies, describe_in_full);
+  result.facts = std::move(found);
   return result;
 }
 

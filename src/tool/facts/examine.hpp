@@ -1,6 +1,7 @@
-// Looks into one variable, in steps of rising cost, and stops once it is plain that no rule can report it.
+// Looks into one variable, in steps of rising cost, and stops once the filter has no interest in it.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +12,7 @@ namespace cuconst::tool {
 
 struct examination {
   bool written_by_hand = false;   // the host writes several of its copies one by one
-  std::optional<variable> facts;  // if it is suspect, or if everything is wanted
+  std::optional<variable> facts;  // if it passed the filter
 };
 
 // What the rest of the program means for a copy.
@@ -22,6 +23,36 @@ struct surroundings {
 };
 
 examination examine(const std::string& name, const std::vector<registered_copy>& copies,
-                    const surroundings& around, extent wanted);
+                    const surroundings& around, variable_filter wanted);
+
+// The rest is for the steps of examine.cpp.
+
+using host_action = placeholder_use::form;
+
+struct examined_copy {
+  registered_copy origin;
+  copy& facts;
+  std::vector<placeholder_use> host_uses = {};  // those that reach the copy
+  std::vector<placeholder_use> mistakes = {};   // those that reach only the placeholder
+  std::vector<device_use> device_uses = {};
+  bool is_pointed_to = false;  // another variable starts with its address, and kernels may follow that
+
+  bool host_does(host_action action) const {
+    return any(host_uses, [&](const placeholder_use& use) { return use.kind == action; });
+  }
+  bool host_may_write() const { return host_does(host_action::write) || host_does(host_action::escape); }
+  // By its own placeholder, or by that of a copy that is joined with it.
+  bool may_be_uploaded() const { return host_may_write() || facts.by_macro.is_written; }
+  bool kernel_writes() const {
+    const auto writes = [](const device_use& use) { return use.access.writes; };
+    return !facts.constant && !facts.read_only && any(device_uses, writes);
+  }
+};
+
+// kernel_doubts.cpp: drops or marks the uses by kernels that prove nothing.
+void doubt_kernel_uses(std::vector<examined_copy>& copies);
+
+// mistakes.cpp: keeps only the uses of the placeholder itself that cannot be what the program means.
+void keep_real_mistakes(examined_copy& each);
 
 }  // namespace cuconst::tool

@@ -160,6 +160,7 @@ struct variable {
   std::vector<copy> copies;
   bool may_lack_copies = false;     // clang drops a static copy that its own file's host code never names
   std::string program = {};         // whose it is, if folders or wheels held several programs
+  bool knows_kernels = true;        // false only while the quick pass asks about the host's side
   bool is_named_in_string = false;  // it is shared, and the program seems to write it by its name
 };
 
@@ -211,6 +212,9 @@ inline bool is_proven(const party& who) { return who.certain && !who.through_poi
 inline bool stays_in_one_copy(const party& who) {
   return is_host(who) && who.route != host_route::library && who.route != host_route::unknown;
 }
+
+// Host code that does not go through the library.
+inline bool is_own_use(const party& who) { return is_host(who) && who.route != host_route::library; }
 
 // Whether it surely keeps its initial value.
 inline bool is_never_written(const copy& each) {

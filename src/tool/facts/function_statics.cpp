@@ -1,7 +1,10 @@
+// A `static` in an inline device function has a copy in each module, like a variable in a header. Only the
+// device code can show that there is one.
+//
 // Unpacking all of a large library would take several times as long as the rest of the check, for a rare
 // fault. So there is an allowance, and what exceeds it is left out and counted. A cubin that is not
 // compressed, which is nvcc's default, costs next to nothing to search.
-#include "tool/facts/function_statics.hpp"
+#include "tool/facts/binary.hpp"
 
 #include <set>
 

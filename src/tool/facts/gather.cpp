@@ -26,7 +26,7 @@ void append_new(std::vector<T>& to, const std::vector<T>& items, Key key_of) {
 
 class multi_program_gatherer {
  public:
-  multi_program_gatherer(extent wanted, const progress& report_progress)
+  multi_program_gatherer(variable_filter wanted, const progress& report_progress)
       : wanted_(wanted), report_progress_(report_progress) {}
 
   void add_path(const std::string& path) {
@@ -134,7 +134,7 @@ class multi_program_gatherer {
     append_new(all_.gaps, more, [](const gap& each) { return each.note; });
   }
 
-  extent wanted_;
+  variable_filter wanted_;
   const progress& report_progress_;
   std::vector<file_location> named_;
   collection in_folders_;
@@ -146,7 +146,8 @@ class multi_program_gatherer {
 
 }  // namespace
 
-program_facts gather(const std::vector<std::string>& paths, extent wanted, const progress& report_progress) {
+program_facts gather(const std::vector<std::string>& paths, variable_filter wanted,
+                     const progress& report_progress) {
   multi_program_gatherer gatherer(wanted, report_progress);
   for (const std::string& path : paths) gatherer.add_path(path);
   return gatherer.gather(paths);

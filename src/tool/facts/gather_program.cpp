@@ -8,9 +8,8 @@
 
 #include "names/names.hpp"
 #include "tool/device/device_names.hpp"
-#include "tool/facts/banks.hpp"
+#include "tool/facts/binary.hpp"
 #include "tool/facts/examine.hpp"
-#include "tool/facts/function_statics.hpp"
 #include "tool/inputs/program.hpp"
 #include "tool/util/text.hpp"
 
@@ -19,7 +18,7 @@ namespace {
 
 class gatherer {
  public:
-  gatherer(const std::vector<file_location>& named, const collection* nearby, extent wanted,
+  gatherer(const std::vector<file_location>& named, const collection* nearby, variable_filter wanted,
            const progress& report_progress)
       : program_(named, nearby),
         is_one_file_(named.size() == 1),
@@ -198,7 +197,7 @@ class gatherer {
 
   program program_;
   bool is_one_file_;
-  extent wanted_;
+  variable_filter wanted_;
   const progress& report_progress_;
   program_facts facts_;
   std::vector<std::string> unjudged_libraries_;
@@ -211,8 +210,8 @@ class gatherer {
 
 }  // namespace
 
-program_facts gather_program(const std::vector<file_location>& named, const collection* nearby, extent wanted,
-                             const progress& report_progress) {
+program_facts gather_program(const std::vector<file_location>& named, const collection* nearby,
+                             variable_filter wanted, const progress& report_progress) {
   return gatherer(named, nearby, wanted, report_progress).gather();
 }
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "names/names.hpp"
-#include "tool/facts/examined_copy.hpp"
+#include "tool/facts/examine.hpp"
 
 namespace cuconst::tool {
 namespace {

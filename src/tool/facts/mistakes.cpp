@@ -6,7 +6,7 @@
 //
 // So a load counts only if nothing stores, and a store only if nothing loads or the copy is never written.
 // Reading a copy back into its own placeholder, and using it there, works too.
-#include "tool/facts/examined_copy.hpp"
+#include "tool/facts/examine.hpp"
 
 namespace cuconst::tool {
 namespace {

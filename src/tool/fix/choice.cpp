@@ -2,27 +2,14 @@
 // that is declared elsewhere then neither gets the macro nor stands in the way of it.
 #include "tool/fix/choice.hpp"
 
-#include <map>
-
 #include "names/identity.hpp"
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {
-
-std::vector<copy_list> by_declaration(const variable& of) {
-  std::map<std::pair<std::string_view, int>, copy_list> groups;
-  for (const copy& each : of.copies) {
-    if (each.has_storage())
-      groups[{shown_declaration(each).file, shown_declaration(each).line}].push_back(&each);
-  }
-  std::vector<copy_list> all;
-  all.reserve(groups.size());
-  for (auto& [declaration, copies] : groups) all.push_back(std::move(copies));
-  return all;
-}
 
 bool is_written_by_host(const copy* each) { return any(each->writers, is_host); }
 bool is_shared(const copy* each) { return each->is_shared(); }
@@ -69,7 +56,7 @@ class chooser {
 
   choice choose() {
     for (const variable& each : facts_.variables) {
-      const std::vector<copy_list> groups = by_declaration(each);
+      const std::vector<copy_list> groups = by_declaration(each, &copy::has_storage);
       for (const copy_list& group : groups) consider(each, group, groups);
     }
     for (const candidate& each : candidates_) decide(each);
@@ -191,8 +178,8 @@ class chooser {
   // In a program of the folder that has no fault, and that the edit could break.
   bool is_written_by_hand_elsewhere(const std::string& name) const {
     const auto has_several_uploads = [&](const variable& of) {
-      return of.name == name && std::count_if(of.copies.begin(), of.copies.end(),
-                                              [](const copy& each) { return is_written_by_host(&each); }) > 1;
+      return of.name == name &&
+             count_if(of.copies, [](const copy& each) { return is_written_by_host(&each); }) > 1;
     };
     return any(facts_.written_by_hand, [&](const std::string& each) { return each == name; }) &&
            !any(facts_.variables, has_several_uploads);

@@ -1,5 +1,5 @@
-// Which declarations to share, from the binary alone. Whether one line is a cure is for rules/advice.hpp to
-// say. This file puts the question, and adds what matters only once the line is written.
+// Which declarations to share, from the binary alone. Whether one line is a cure is for the judge in
+// rules/advice.hpp to say. This file puts the question, and adds what matters only once the line is written.
 #pragma once
 
 #include <set>

@@ -13,8 +13,8 @@
 namespace cuconst::tool {
 namespace {
 
-bool is_written_by(const finding& what, host_route route) {
-  return any(what.writers, [&](const party& who) { return is_host(who) && who.route == route; });
+bool is_written_by(const std::vector<party>& writers, host_route route) {
+  return any(writers, [&](const party& who) { return is_host(who) && who.route == route; });
 }
 
 // The relink goes by the name alone. Each copy of that name must be known to be the same variable, or be
@@ -63,46 +63,49 @@ std::string first_step(const variable& of, const copy_list& involved) {
 }
 
 // And what must change for the write to go through the library.
-std::string last_step(const finding& what) {
+std::string last_step(const variable& of, const std::vector<party>& writers) {
   const std::string call =
-      ", and write it with cudaMemcpyToSymbol(" + own_name(what.variable) + ", ...) itself, not ";
-  if (is_written_by(what, host_route::device_address)) return call + "through its device address";
+      ", and write it with cudaMemcpyToSymbol(" + own_name(of.name) + ", ...) itself, not ";
+  if (is_written_by(writers, host_route::device_address)) return call + "through its device address";
   const bool is_passed_on =
-      is_written_by(what, host_route::wrapper) || is_written_by(what, host_route::unknown);
+      is_written_by(writers, host_route::wrapper) || is_written_by(writers, host_route::unknown);
   return is_passed_on ? call + "through a wrapper or a pointer, and with no cast or template argument" : "";
 }
 
-std::string cure_for_host_writes(finding& what, const variable& of, const copy_list& involved) {
-  const auto is_shared = [](const copy* each) { return each->is_shared(); };
-  if (any(involved, is_shared)) {
-    return "put " + macro_line(of.name) +
-           " right after its declaration, in one header that all these files include, and nowhere else; then "
-           "rebuild them all";
-  }
-  if (is_written_by(what, host_route::graph_node)) return std::string(rdc_cure);
-  if (any(involved, [](const copy* each) { return each->was_extern; })) {
-    return "build with -rdc=true" + or_relink(what, of, involved);
-  }
-  const std::string before = first_step(of, involved);
-  const std::string after = last_step(what);
-  what.one_line_cures = before.empty() && after.empty();
-  return before + macro_cure(of.name) + after + or_relink(what, of, involved);
-}
-
-std::string cure_for(finding& what, const variable& of, const copy_list& involved) {
-  if (involved[0]->is_in_function())
-    return "make the function inline, and not static, and build with -rdc=true";
-  std::string code_cure =
-      "a device function's address means nothing in another file, so " + std::string(rdc_cure);
-  if (any(involved, [](const copy* each) { return each->holds_code == answer::yes; })) return code_cure;
-  if (any(involved, [](const copy* each) { return each->holds_code == answer::maybe; })) {
-    return "it may point to a function, and " + code_cure;
-  }
-  if (!any(what.writers, is_kernel)) return cure_for_host_writes(what, of, involved);
+std::string cure_for_kernel_writes(const finding& what, const variable& of, const copy_list& involved) {
   if (any(what.readers, is_kernel)) return std::string(rdc_cure);
   const bool can_be_shared =
       first_step(of, involved).empty() && !any(involved, [](const copy* each) { return each->was_extern; });
   return std::string(rdc_cure) + (can_be_shared ? or_reduce(of.name) : "") + or_relink(what, of, involved);
+}
+
+std::string cure_for(hindrance in_the_way, const finding& what, const variable& of,
+                     const copy_list& involved) {
+  constexpr const char* address_is_local = "a device function's address means nothing in another file, so ";
+  switch (in_the_way) {
+    case hindrance::static_of_function:
+      return "make the function inline, and not static, and build with -rdc=true";
+    case hindrance::function_pointer:
+      return address_is_local + std::string(rdc_cure);
+    case hindrance::possible_function_pointer:
+      return "it may point to a function, and " + (address_is_local + std::string(rdc_cure));
+    case hindrance::written_by_kernel:
+      return cure_for_kernel_writes(what, of, involved);
+    case hindrance::partly_shared:
+      return "put " + macro_line(of.name) +
+             " right after its declaration, in one header that all these files include, and nowhere else; "
+             "then "
+             "rebuild them all";
+    case hindrance::written_by_graph_node:
+      return std::string(rdc_cure);
+    case hindrance::extern_without_rdc:
+      return "build with -rdc=true" + or_relink(what, of, involved);
+    case hindrance::other_edits:
+    case hindrance::none:
+      break;
+  }
+  return first_step(of, involved) + macro_cure(of.name) + last_step(of, what.writers) +
+         or_relink(what, of, involved);
 }
 
 }  // namespace
@@ -116,6 +119,22 @@ std::string own_name(const std::string& variable) {
   return is_plain && !name.empty() ? name : "NAME";
 }
 
+hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
+                               const std::vector<party>& writers) {
+  const auto one_holds_code = [&](answer given) {
+    return any(involved, [&](const copy* each) { return each->holds_code == given; });
+  };
+  if (involved[0]->is_in_function()) return hindrance::static_of_function;
+  if (one_holds_code(answer::yes)) return hindrance::function_pointer;
+  if (one_holds_code(answer::maybe)) return hindrance::possible_function_pointer;
+  if (any(writers, is_kernel)) return hindrance::written_by_kernel;
+  if (any(involved, [](const copy* each) { return each->is_shared(); })) return hindrance::partly_shared;
+  if (is_written_by(writers, host_route::graph_node)) return hindrance::written_by_graph_node;
+  if (any(involved, [](const copy* each) { return each->was_extern; })) return hindrance::extern_without_rdc;
+  const bool needs_more = !first_step(of, involved).empty() || !last_step(of, writers).empty();
+  return needs_more ? hindrance::other_edits : hindrance::none;
+}
+
 void advise(finding& what, const variable& of, const copy_list& involved) {
   const auto is_unproven = [&](const copy* each) {
     return each != involved[0] && kinship_of(*involved[0], *each) != kinship::one_variable;
@@ -123,8 +142,11 @@ void advise(finding& what, const variable& of, const copy_list& involved) {
   // Files that each upload their own copy may mean them to differ.
   const auto is_uploaded = [](const copy* each) { return any(each->writers, is_host); };
   const bool may_be_two = (what.severity == severity::warning && any(involved, is_unproven)) ||
-                          std::count_if(involved.begin(), involved.end(), is_uploaded) > 1;
-  what.fix = (may_be_two ? "if the copies are meant to be one, " : "") + cure_for(what, of, involved);
+                          count_if(involved, is_uploaded) > 1;
+  const hindrance in_the_way = hindrance_to_sharing(of, involved, what.writers);
+  what.one_line_cures = in_the_way == hindrance::none;
+  what.fix =
+      (may_be_two ? "if the copies are meant to be one, " : "") + cure_for(in_the_way, what, of, involved);
 }
 
 std::string macro_cure(const std::string& variable) {

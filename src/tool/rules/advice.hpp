@@ -12,9 +12,26 @@ namespace cuconst::tool {
 inline constexpr std::string_view rdc_cure =
     "make it one variable: declare it extern, define it in one file and build with -rdc=true";
 
-// Fills in `fix` and `one_line_cures` for a finding that has its writers and readers. `involved` are the
-// copies that should have been one, starting with one that is read, and point into `of`.
-void advise(finding& what, const variable& of, const std::vector<const copy*>& involved);
+// The first thing that keeps one line, CUCONST_SHARE after the declaration, from being the whole cure.
+enum class hindrance {
+  none,
+  static_of_function,
+  function_pointer,
+  possible_function_pointer,
+  written_by_kernel,
+  partly_shared,  // some of the files have the macro already
+  written_by_graph_node,
+  extern_without_rdc,
+  other_edits,  // the macro is the cure, once the declaration or the write has been changed
+};
+
+// The one judge of whether sharing cures a variable, for `check`, `run` and `fix`. `involved` are the copies
+// that should have been one, starting with one that is read, and point into `of`.
+hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
+                               const std::vector<party>& writers);
+
+// Puts that judge's answer into `one_line_cures` and `fix`, for a finding that has its writers and readers.
+void advise(finding& what, const variable& of, const copy_list& involved);
 
 // The one line, and what goes with it.
 std::string macro_cure(const std::string& variable);

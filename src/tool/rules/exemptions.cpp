@@ -14,23 +14,26 @@ constexpr std::string_view read_is_uncertain =
     "the read is not certain: the device code does not show it plainly, or another file's instance of the "
     "kernel may be the one that runs";
 
-const party* first_host_reader(const copy& each) {
-  const auto found = std::find_if(each.readers.begin(), each.readers.end(), is_host);
-  return found != each.readers.end() ? &*found : nullptr;
+std::optional<host_read> first_host_reader(const copy& each) {
+  const party* found = find_if(each.readers, is_host);
+  if (found == nullptr) return std::nullopt;
+  return host_read{found->at.file, found->at.line, found->function, found->function_size};
 }
 
 bool has_initial_value(const copy& each) { return each.initial != 0; }
 
 // As a header's function does that returns each file's own error flag or counter.
 bool host_reads_both(const suspect_pair& pair) {
-  return pair.host_is_reader() && pair.written.host_reader != nullptr && pair.victim.has_kernels;
+  return pair.host_is_reader() && pair.written.host_reader.has_value() && pair.victim.has_kernels;
 }
 
 // Whether one line of source reads both copies. Nothing if that cannot be told.
 std::optional<bool> is_one_reader(const suspect_pair& pair) {
-  const party& one = *first_host_reader(pair.victim);
-  const party& other = *pair.written.host_reader;
-  if (!one.at.file.empty() && !other.at.file.empty()) return one.at == other.at;
+  const std::optional<host_read> victims_reader = first_host_reader(pair.victim);
+  if (!victims_reader || !pair.written.host_reader) return false;
+  const host_read& one = *victims_reader;
+  const host_read& other = *pair.written.host_reader;
+  if (!one.file.empty() && !other.file.empty()) return one.file == other.file && one.line == other.line;
   const bool have_names = !one.function.empty() && !other.function.empty();
   if (have_names && one.function == other.function) return true;
   // Unless it was inlined, one function has one name and one size in all files.
@@ -39,10 +42,12 @@ std::optional<bool> is_one_reader(const suspect_pair& pair) {
   return std::nullopt;
 }
 
-bool are_joined_pair(const suspect_pair& pair) { return are_joined(pair.victim, *pair.written.facts); }
+bool are_joined_pair(const suspect_pair& pair) {
+  return pair.victim.is_shared() && pair.victim.by_macro.group == pair.written.kin.group;
+}
 
 bool are_all_idle(const std::vector<party>& parties) {
-  return !parties.empty() && !any(parties, [](const party& who) { return !who.idle; });
+  return !parties.empty() && all(parties, [](const party& who) { return who.idle; });
 }
 
 bool has_only_idle_kernels(const suspect_pair& pair) {
@@ -55,9 +60,9 @@ std::vector<exemption> make_exemptions_for_reads() {
       {"another shape", no_finding,
        "copies of different sizes or memory spaces are different variables, unless one was declared extern",
        [](const suspect_pair& pair) {
-         const copy& sibling = *pair.written.facts;
-         const bool with_extern = pair.victim.was_extern || sibling.was_extern;
-         return (pair.victim.constant != sibling.constant && sibling.has_storage()) ||
+         const written_sibling& sibling = pair.written;
+         const bool with_extern = pair.victim.was_extern || sibling.kin.was_extern;
+         return (pair.victim.constant != sibling.constant && sibling.kin.has_storage) ||
                 (pair.victim.size != sibling.size && !with_extern);
        }},
       {"joined", no_finding, "the copies that the library joins have rules of their own", are_joined_pair},
@@ -66,7 +71,7 @@ std::vector<exemption> make_exemptions_for_reads() {
       {"another type", no_finding, "two declarations of two types are two variables, if each has its use",
        [](const suspect_pair& pair) {
          const std::optional<bool> one = pair.victim.starts_with_float;
-         const std::optional<bool> other = pair.written.facts->starts_with_float;
+         const std::optional<bool> other = pair.written.starts_with_float;
          return pair.kin == kinship::unrelated && one && other && one != other && pair.value_is_used;
        }},
       {"never launched", no_finding, "a kernel that nothing launches neither reads nor writes",
@@ -74,9 +79,9 @@ std::vector<exemption> make_exemptions_for_reads() {
       {"only initialised", no_finding,
        "a sibling that nothing writes matters only if it is the definition whose value an extern copy missed",
        [](const suspect_pair& pair) {
-         const copy& sibling = *pair.written.facts;
+         const written_sibling& sibling = pair.written;
          const bool missed_definition =
-             pair.victim.was_extern && !sibling.was_extern && sibling.initial != pair.victim.initial;
+             pair.victim.was_extern && !sibling.kin.was_extern && sibling.kin.initial != pair.victim.initial;
          return !pair.written.by_host && !pair.written.by_kernel && !missed_definition;
        }},
       {"kernels only have its address", no_finding,
@@ -88,7 +93,7 @@ std::vector<exemption> make_exemptions_for_reads() {
        }},
       {"shared by the repair", no_finding, "the repair passes on whatever the host writes or reads",
        [](const suspect_pair& pair) {
-         return pair.victim.is_shared_by_repair() && pair.written.facts->is_shared_by_repair() &&
+         return pair.victim.is_shared_by_repair() && pair.written.shared_by_repair &&
                 (pair.written.by_host || pair.host_is_reader());
        }},
       {"unrelated table", no_finding, "an initialised table merely has the name of a variable that is in use",
@@ -128,7 +133,7 @@ std::vector<exemption> make_exemptions_for_reads() {
        "the device address of an initialised constant is handed on, "
        "and only 'cuconst run' can tell whether the host writes through it",
        [](const suspect_pair& pair) {
-         return pair.victim.constant && has_initial_value(pair.victim) && is_only_lent(*pair.written.facts);
+         return pair.victim.constant && has_initial_value(pair.victim) && pair.written.only_lent;
        },
        &gaps::lent_address},
       {"idle writer", only_a_warning, "the copy has a writer too, but nothing seems to call it",
@@ -150,7 +155,7 @@ std::vector<exemption> make_exemptions_for_updates() {
   return {
       {"another shape", no_finding, "kernels update only __device__ variables, and siblings have one size",
        [](const suspect_pair& pair) {
-         const copy& sibling = *pair.written.facts;
+         const written_sibling& sibling = pair.written;
          return pair.victim.constant || sibling.constant || pair.victim.size != sibling.size;
        }},
       {"joined", no_finding, "the copies that the library joins have rules of their own", are_joined_pair},
@@ -162,12 +167,10 @@ std::vector<exemption> make_exemptions_for_updates() {
          return !written.by_host || written.escapes || written.by_kernel || written.kernels_may_read;
        }},
       {"nobody looks", no_finding, "neither copy is ever read",
-       [](const suspect_pair& pair) {
-         return pair.victim.readers.empty() && pair.written.host_reader == nullptr;
-       }},
+       [](const suspect_pair& pair) { return pair.victim.readers.empty() && !pair.written.host_reader; }},
       {"shared by the repair", no_finding, "the repair passes on what the host writes",
        [](const suspect_pair& pair) {
-         return pair.victim.is_shared_by_repair() && pair.written.facts->is_shared_by_repair();
+         return pair.victim.is_shared_by_repair() && pair.written.shared_by_repair;
        }},
       {"unrelated", no_finding, "the two merely have one name",
        [](const suspect_pair& pair) { return pair.kin == kinship::unrelated; }},
@@ -198,39 +201,42 @@ std::optional<victim_role> role_as_victim(const copy& each) {
 }
 
 written_sibling::written_sibling(const copy& each)
-    : facts(&each),
+    : kin(each),
+      size(each.size),
+      constant(each.constant),
+      starts_with_float(each.starts_with_float),
+      shared_by_repair(each.is_shared_by_repair()),
       by_host(any(each.writers, is_host)),
       by_kernel(any(each.writers, is_kernel)),
       certainly(any(each.writers, is_certain)),
       escapes(any(each.writers, [](const party& who) { return is_host(who) && !who.certain; })),
+      only_lent(is_only_lent(each)),
       only_idly(are_all_idle(each.writers)),
       kernels_may_read(any(each.readers, is_kernel) || each.is_open() || each.is_shared() ||
                        (each.constant && each.lacks_ptx() && each.has_kernels)),
       host_reader(first_host_reader(each)) {}
 
-bool written_sibling::operator<(const written_sibling& other) const {
-  const auto key = [](const written_sibling& each) {
-    static const party nobody;
-    const copy& facts = *each.facts;
-    const party& reader = each.host_reader != nullptr ? *each.host_reader : nobody;
-    // A reader's function matters only where its line is not known.
-    const party& unplaced = reader.at.file.empty() ? reader : nobody;
-    return std::tuple_cat(
-        std::tie(facts.size, facts.constant, facts.was_extern, facts.declaration.line, facts.declaration.file,
-                 facts.initial, facts.by_macro.group, facts.starts_with_float),
-        std::tie(each.by_host, each.by_kernel, each.certainly, each.escapes, each.kernels_may_read,
-                 each.only_idly),
-        std::tuple(each.host_reader != nullptr, facts.has_storage(), facts.is_shared_by_repair(),
-                   is_only_lent(facts), facts.by_macro.doubt.empty()),
-        std::tie(reader.at.file, reader.at.line, unplaced.function, unplaced.function_size));
+// These two bindings stop compiling when a field is added. A forgotten one would merge two verdicts.
+bool host_read::operator<(const host_read& other) const {
+  const auto fields = [](const host_read& each) {
+    const auto& [a, b, c, d] = each;
+    return std::tie(a, b, c, d);
   };
-  return key(*this) < key(other);
+  return fields(*this) < fields(other);
+}
+
+bool written_sibling::operator<(const written_sibling& other) const {
+  const auto fields = [](const written_sibling& each) {
+    const auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = each;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
+  };
+  return fields(*this) < fields(other);
 }
 
 suspect_pair::suspect_pair(const copy& victim, victim_role role, const written_sibling& written)
-    : victim(victim), role(role), written(written), kin(kinship_of(victim, *written.facts)) {
+    : victim(victim), role(role), written(written), kin(kinship_of(kin_traits(victim), written.kin)) {
   // A read by the side that wrote does not count: the host checks its upload, and a kernel its counter.
-  const bool host_reads = written.host_reader != nullptr;
+  const bool host_reads = written.host_reader.has_value();
   value_is_used = host_is_reader() ? host_reads || (!written.by_kernel && written.kernels_may_read)
                                    : written.kernels_may_read || (!written.by_host && host_reads);
 }
@@ -246,16 +252,6 @@ const exemption* first_exemption(const suspect_pair& pair) {
     if (each.fits(pair)) return &each;
   }
   return nullptr;
-}
-
-pair_judgement judge_pair(const suspect_pair& pair) {
-  if (const exemption* found = first_exemption(pair)) {
-    if (found->gives == only_a_warning) return {verdict{severity::warning, found->reason}};
-    return {std::nullopt, found->gives == only_a_note ? found : nullptr};
-  }
-  // An unrelated copy whose address is given away may be read through it, by a kernel or by cuBLAS.
-  const bool may_be_read_by_address = pair.kin == kinship::unrelated && !pair.written.certainly;
-  return {weigh_split(pair.kin, !pair.value_is_used && !may_be_read_by_address)};
 }
 
 }  // namespace cuconst::tool

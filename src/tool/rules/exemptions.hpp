@@ -1,13 +1,12 @@
-// When a pair of copies is a split, and how grave. The pair is a victim, which is used but which the host
+// When a pair of copies is no split, or no sure one. The pair is a victim, which is used but which the host
 // never writes, and a written sibling, which gets the value that the victim may have been meant to get. Many
-// right programs have such pairs, so each pair goes through a table of exemptions, and the first that fits
-// decides. A pair that none fits is a split, and kinship.hpp weighs it.
+// right programs have such pairs, so split.cpp looks each up in a table of exemptions, and the first that
+// fits counts.
 #pragma once
 
 #include <optional>
 
 #include "tool/rules/kinship.hpp"
-#include "tool/rules/rules.hpp"
 
 namespace cuconst::tool {
 
@@ -16,20 +15,39 @@ enum class victim_role { read_by_kernel, read_by_host, updated_by_kernel };
 // Nothing if the copy is no victim: it is unused, or may be written by the host.
 std::optional<victim_role> role_as_victim(const copy& each);
 
-// All that a verdict depends on in the written sibling. Siblings that agree in it are judged once, which
-// keeps the time linear for a thousand modules.
+// Where host code reads a copy, as in `party`.
+struct host_read {
+  std::string_view file;
+  int line;
+  std::string_view function;
+  std::uint64_t function_size;
+
+  bool operator<(const host_read& other) const;
+};
+
+// All that an exemption can know of the written sibling. Siblings that agree in it are judged once, which
+// keeps the time linear for a thousand modules. It points into the copy.
 struct written_sibling {
   explicit written_sibling(const copy& each);
   bool operator<(const written_sibling& other) const;
 
-  const copy* facts;  // whatever the table reads from here must be in operator< too
-  bool by_host;       // certainly or possibly
-  bool by_kernel;     // likewise
-  bool certainly;     // by either
-  bool escapes;       // the host lets its address out of sight
-  bool only_idly;     // only by kernels that nothing launches
+  kin_traits kin;
+  std::uint64_t size;
+  bool constant;
+  std::optional<bool> starts_with_float;
+  bool shared_by_repair;
+
+  // How it is written.
+  bool by_host;    // certainly or possibly
+  bool by_kernel;  // likewise
+  bool certainly;  // by either
+  bool escapes;    // the host lets its address out of sight
+  bool only_lent;  // and that is all that the host does, with its device address
+  bool only_idly;  // only by kernels that nothing launches
+
+  // How it is read.
   bool kernels_may_read;
-  const party* host_reader;  // the first, or null
+  std::optional<host_read> host_reader;  // the first
 };
 
 struct suspect_pair {
@@ -59,12 +77,5 @@ const std::vector<exemption>& exemptions_for(victim_role role);
 
 // Null if none fits.
 const exemption* first_exemption(const suspect_pair& pair);
-
-struct pair_judgement {
-  std::optional<verdict> split;     // nothing if the pair is no finding
-  const exemption* note = nullptr;  // but if that is for want of evidence, the reason
-};
-
-pair_judgement judge_pair(const suspect_pair& pair);
 
 }  // namespace cuconst::tool

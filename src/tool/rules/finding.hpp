@@ -17,8 +17,13 @@ enum class severity { warning, error };
 
 inline std::string_view name_of(severity level) { return level == severity::error ? "error" : "warning"; }
 
+struct verdict {
+  severity level = severity::warning;
+  std::string_view doubt = {};  // why it is only a warning
+};
+
 struct finding {
-  std::string_view rule;  // its name in the table of rules.cpp, which fills this in
+  std::string_view rule;  // its name, which rules.cpp fills in
   tool::severity severity = severity::warning;
   std::string variable;  // as names::printed gives it; empty if the finding is about a whole module
   place declaration;
@@ -37,6 +42,15 @@ struct finding {
 
   const place& shown_place() const { return location.file.empty() ? declaration : location; }
 };
+
+// A finding about `subject`, placed at its declaration.
+finding finding_about(const std::string& variable, const copy& subject, severity level);
+
+// A whole finding, with its advice: "KERNEL reads a copy of 'x' that `what_happened`".
+finding finding_about(const outdated_read& read, const std::string& what_happened, const verdict& weight);
+
+// Makes an error a warning if its reads, or its writes, all depend on where a call through a pointer leads.
+void doubt_calls_through_pointers(finding& what);
 
 struct report {
   std::vector<finding> findings;

@@ -1,53 +1,43 @@
-// Two copies of one name may come from one declaration, or be unrelated statics. `cuconst check` and `cuconst
-// run` both decide that here, and with it how grave a split between the two is.
+// Two copies of one name may come from one declaration, or be unrelated statics. `check`, `run` and `fix` all
+// ask here which copies belong together.
 #pragma once
 
+#include <functional>
 #include <string_view>
+#include <vector>
 
-#include "tool/rules/finding.hpp"
-#include "tool/util/text.hpp"
+#include "tool/facts/facts.hpp"
 
 namespace cuconst::tool {
 
 enum class kinship { one_variable, unknown, unrelated };
 
-// The declarations are empty without debug information.
-inline kinship kinship_of(const copy& one, const copy& other) {
-  if (one.was_extern || other.was_extern) return kinship::one_variable;
-  if (are_joined(one, other)) return kinship::one_variable;
-  // The library's doubt is about one header under two names, or a macro in each .cu file.
-  const bool library_doubts = !one.by_macro.doubt.empty() && !other.by_macro.doubt.empty();
-  const place& here = one.declaration;
-  const place& there = other.declaration;
-  if (!here.file.empty() && !there.file.empty()) {
-    if (here == there) return kinship::one_variable;
-    // Adding the #include moves the declaration, in the files that have been rebuilt since.
-    if (here.file == there.file && one.is_shared() != other.is_shared()) return kinship::one_variable;
-    // A header and its installed copy differ only in their folders.
-    const bool differ = here.line != there.line || base_name(here.file) != base_name(there.file);
-    if (differ && !library_doubts) return kinship::unrelated;
-  }
-  if (one.is_shared() && other.is_shared() && !library_doubts) return kinship::unrelated;
-  return one.initial == other.initial || !one.has_storage() || !other.has_storage() ? kinship::unknown
-                                                                                    : kinship::unrelated;
-}
+// All that kinship depends on in a copy. It points into that copy.
+struct kin_traits {
+  explicit kin_traits(const copy& each);
+  bool operator<(const kin_traits& other) const;
 
-struct verdict {
-  severity level = severity::warning;
-  std::string_view doubt = {};  // why it is only a warning
+  std::string_view file;  // of the declaration; empty without debug information
+  int line;
+  std::size_t initial;
+  bool was_extern;
+  bool has_storage;
+  int group;        // as in `sharing`
+  bool is_doubted;  // the library is not sure of that group
 };
+
+kinship kinship_of(const kin_traits& one, const kin_traits& other);
+inline kinship kinship_of(const copy& one, const copy& other) {
+  return kinship_of(kin_traits(one), kin_traits(other));
+}
 
 inline constexpr std::string_view declarations_differ =
     "the copies have different declarations, and may be unrelated";
 
-// For a copy that is certainly read and never written, while a sibling is written. That is an error if the
-// two are provably one variable, or if the written value goes nowhere, for then it can only have been meant
-// for the other.
-inline verdict weigh_split(kinship kin, bool value_goes_nowhere) {
-  if (kin == kinship::one_variable || value_goes_nowhere) return {severity::error};
-  if (kin == kinship::unrelated) return {severity::warning, declarations_differ};
-  return {severity::warning,
-          "the copies may be unrelated variables of one name; host debug information (-g) tells"};
-}
+// The copies that pass the test, with one list for each declaration.
+std::vector<copy_list> by_declaration(const variable& of, const std::function<bool(const copy&)>& test);
+
+// One list for each group of two or more copies that the library joins.
+std::vector<copy_list> joined_groups(const variable& of);
 
 }  // namespace cuconst::tool

@@ -11,9 +11,8 @@ constexpr std::string_view may_be_unrelated =
     "the other file's variable may be an unrelated one of that name; host debug information (-g) tells";
 
 // Copies that the user takes for this variable. With `kinship::unknown`, also those that only may be.
-std::vector<const copy*> copies_like(const copy& subject, const variable& of,
-                                     kinship or_else = kinship::one_variable) {
-  std::vector<const copy*> found;
+copy_list copies_like(const copy& subject, const variable& of, kinship or_else = kinship::one_variable) {
+  copy_list found;
   for (const copy& each : of.copies) {
     const kinship kin = &each == &subject ? kinship::one_variable : kinship_of(subject, each);
     const bool has_its_shape = each.size == subject.size && each.constant == subject.constant;
@@ -33,7 +32,7 @@ bool has_one_user(const copy& each) {
 
 // The kernels that wait for what is stored in the placeholder of `subject`. A file that uploads its own copy
 // may have been handed the value.
-std::vector<party> waiting_kernels(const copy& subject, const std::vector<const copy*>& copies) {
+std::vector<party> waiting_kernels(const copy& subject, const copy_list& copies) {
   std::vector<party> kernels;
   for (const copy* each : copies) {
     if (each != &subject && !are_joined(subject, *each) && any(each->writers, is_host)) continue;
@@ -51,7 +50,7 @@ finding finding_at(const variable& of, const copy& subject, const std::vector<pa
 
 void report_stores(const variable& of, const copy& subject, judgement& so_far) {
   finding result = finding_at(of, subject, subject.mistakes.stores);
-  std::vector<const copy*> copies = copies_like(subject, of);
+  copy_list copies = copies_like(subject, of);
   result.readers = waiting_kernels(subject, copies);
   if (result.readers.empty()) {
     copies = copies_like(subject, of, kinship::unknown);
@@ -116,8 +115,6 @@ void note_exported(const copy& subject, judgement& so_far) {
                          "whole linked program"});
 }
 
-}  // namespace
-
 void find_placeholder_mistakes(const variable& of, judgement& so_far) {
   // Each file that includes a header's faulty function makes the same mistake.
   std::set<std::pair<std::string_view, int>> seen;
@@ -133,6 +130,21 @@ void find_placeholder_mistakes(const variable& of, judgement& so_far) {
     if (is_new(each.mistakes.loads)) report_loads(of, each, so_far);
     if (is_new(each.mistakes.launches)) report_launches(of, each, so_far);
   }
+}
+
+bool has_mistakes(const variable& of) {
+  return any(of.copies, [](const copy& each) {
+    return !each.mistakes.stores.empty() || !each.mistakes.loads.empty() || !each.mistakes.launches.empty();
+  });
+}
+
+}  // namespace
+
+rule placeholder_rule() {
+  rule result{"placeholder", "Host code reads, assigns or allocates into a device variable directly."};
+  result.suspects = has_mistakes;
+  result.judge_variable = find_placeholder_mistakes;
+  return result;
 }
 
 }  // namespace cuconst::tool

@@ -140,9 +140,7 @@ explanation explain(const refused_call& call) {
           "check the call's result, and print cudaGetErrorString of it"};
 }
 
-}  // namespace
-
-std::optional<finding> find_refusal(const refused_call& call) {
+std::optional<finding> find_refused_call(const refused_call& call) {
   // A look-up may be a program's way to ask whether something is a symbol.
   finding result =
       finding_about(call.variable, call.subject, call.seen.is_look_up ? severity::warning : severity::error);
@@ -153,6 +151,14 @@ std::optional<finding> find_refusal(const refused_call& call) {
   result.location = call.caller.at;
   result.callers = {call.caller};
   if (!call.caller.binary.empty()) result.binary = call.caller.binary;
+  return result;
+}
+
+}  // namespace
+
+rule refused_rule() {
+  rule result{"refused", "CUDA refused to copy to or from a variable, or to look it up."};
+  result.judge_call = find_refused_call;
   return result;
 }
 

@@ -2,42 +2,35 @@
 #include "tool/rules/rules.hpp"
 
 #include <map>
+#include <tuple>
 
-#include "tool/rules/repeats.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool {
-namespace {
+
+// Each is in the file of its name.
+rule split_rule();
+rule unbacked_rule();
+rule mismatch_rule();
+rule placeholder_rule();
+rule unwritten_rule();
+rule bank_full_rule();
+rule stale_rule();
+rule bypass_rule();
+rule kernel_write_rule();
+rule function_pointer_rule();
+rule refused_rule();
 
 // A variable's findings come in this order, and SARIF numbers the rules by it.
-std::vector<rule> make_rules() {
-  std::vector<rule> all;
-  const auto add = [&](std::string_view name, std::string_view meaning) -> rule& {
-    return all.emplace_back(rule{name, meaning});
-  };
-  rule& split = add("split", "The host and a kernel use different copies of one variable.");
-  split.judge_variable = find_splits;
-  split.judge_launch = find_split_at_launch;
-  add("unbacked", "A variable that is in use lies outside its section after the device link.")
-      .judge_variable = find_unbacked;
-  add("mismatch", "Copies from one declaration differ in size.").judge_variable = find_mismatches;
-  add("placeholder", "Host code reads, assigns or allocates into a device variable directly.")
-      .judge_variable = find_placeholder_mistakes;
-  add("unwritten", "A kernel reads an all-zero constant that nothing can write.").judge_variable =
-      find_unwritten;
-  add("bank-full", "The -rdc files together use nearly all of their 64 KB of constant memory, or more.")
-      .judge_bank = find_full_bank;
-  add("stale", "A kernel reads a copy that missed a later write to another copy.").judge_launch =
-      find_stale_at_launch;
-  add("bypass", "A write to a shared variable bypasses the library, and reaches one copy.").judge_variable =
-      find_bypasses;
-  add("kernel-write", "A kernel writes one copy of a shared variable, and another is read.").judge_variable =
-      find_kernel_writes;
-  add("function-pointer", "A shared variable takes a device function's address to another file.")
-      .judge_variable = find_function_pointers;
-  add("refused", "CUDA refused to copy to or from a variable, or to look it up.").judge_call = find_refusal;
-  return all;
+const std::vector<rule>& all_rules() {
+  static const std::vector<rule> rules{
+      split_rule(),        unbacked_rule(),         mismatch_rule(), placeholder_rule(),
+      unwritten_rule(),    bank_full_rule(),        stale_rule(),    bypass_rule(),
+      kernel_write_rule(), function_pointer_rule(), refused_rule()};
+  return rules;
 }
+
+namespace {
 
 judgement apply_rules(const variable& to) {
   judgement result;
@@ -61,6 +54,42 @@ std::vector<finding> apply_rules(const Fact& to, Function rule::*function) {
   return findings;
 }
 
+// Two findings are the same if they would read the same, but for the paths of binaries.
+std::vector<std::string> wording_of(const finding& what) {
+  std::vector<std::string> words{std::string(what.rule), std::string(name_of(what.severity)), what.message,
+                                 what.fix};
+  const auto add_place = [&](const place& at) { words.push_back(at.file + ":" + std::to_string(at.line)); };
+  add_place(what.declaration);
+  add_place(what.location);
+  for (const std::vector<party>* parties : {&what.writers, &what.readers, &what.callers}) {
+    words.push_back(std::to_string(parties->size()));
+    for (const party& who : *parties) {
+      words.insert(words.end(), {who.kernel, who.source});
+      add_place(who.at);
+    }
+  }
+  words.insert(words.end(), what.details.begin(), what.details.end());
+  return words;
+}
+
+// The programs of a folder often share a library or a source file, and so a fault. This keeps the first of
+// the findings that are the same, and gives it all their programs.
+void fold_repeats(std::vector<finding>& findings) {
+  std::vector<finding> kept;
+  std::map<std::vector<std::string>, std::size_t> position_of;
+  for (finding& each : findings) {
+    const std::size_t position = each.programs.empty()
+                                     ? kept.size()
+                                     : position_of.try_emplace(wording_of(each), kept.size()).first->second;
+    if (position == kept.size()) {
+      kept.push_back(std::move(each));
+    } else if (kept[position].programs.back() != each.programs[0]) {
+      kept[position].programs.push_back(each.programs[0]);
+    }
+  }
+  findings = std::move(kept);
+}
+
 void drop_ignored(const name_patterns& ignored, report& from) {
   const auto is_ignored = [&](const finding& each) { return ignored.matches(each.variable); };
   from.ignored = count_if(from.findings, is_ignored);
@@ -75,6 +104,13 @@ std::vector<std::string> quoted(const std::vector<std::string>& names, const nam
   return result;
 }
 
+struct gap_order {
+  bool operator()(const variable_gap& one, const variable_gap& other) const {
+    return std::tie(one.cause->key, one.before, one.after) <
+           std::tie(other.cause->key, other.before, other.after);
+  }
+};
+
 void add_gap(const variable_gap& given, const std::vector<std::string>& variables,
              const name_patterns& ignored, report& to) {
   const std::vector<std::string> names = quoted(variables, ignored);
@@ -82,17 +118,12 @@ void add_gap(const variable_gap& given, const std::vector<std::string>& variable
 }
 
 void add_program_summary(const program_facts& facts, const name_patterns& ignored, report& to) {
-  const std::vector<std::string> by_hand = quoted(facts.written_by_hand, ignored);
-  if (!by_hand.empty()) {
-    to.notes.push_back("several copies are written one by one for " + counted(by_hand.size(), "variable") +
-                       " (" + listed(by_hand, 3) + "); only 'cuconst run' can tell whether they stay equal");
-  }
   to.scope = counted(facts.variable_count, "variable") + " in " + counted(facts.module_count, "module");
   if (facts.program_count > 1) to.scope += " of " + counted(facts.program_count, "program");
   to.counts = {{"files", facts.file_count},
                {"modules", facts.module_count},
                {"variables", facts.variable_count},
-               {"written_by_hand", by_hand.size()}};
+               {"written_by_hand", quoted(facts.written_by_hand, ignored).size()}};
 }
 
 // The caller explains a run in which no process was watched.
@@ -124,30 +155,11 @@ void add_run_summary(const run_counts& totals, report& to) {
 
 }  // namespace
 
-const std::vector<rule>& all_rules() {
-  static const std::vector<rule> rules = make_rules();
-  return rules;
-}
-
-finding finding_about(const std::string& variable, const copy& subject, severity level) {
-  finding result;
-  result.severity = level;
-  result.variable = variable;
-  result.declaration = shown_declaration(subject);
-  result.binary = subject.binary;
-  return result;
-}
-
-void doubt_calls_through_pointers(finding& what) {
-  bool is_in_doubt = false;
-  for (std::vector<party>* parties : {&what.writers, &what.readers}) {
-    is_in_doubt |= any(*parties, is_certain) && !any(*parties, is_proven);
-    for (party& who : *parties) who.certain = is_proven(who);
-  }
-  if (!is_in_doubt) return;
-  what.severity = severity::warning;
-  what.details.emplace_back(
-      "only a function whose address is taken uses it there, and the kernel may never call that one");
+void note_written_by_hand(const program_facts& facts, const name_patterns& ignored, report& to) {
+  const std::vector<std::string> names = quoted(facts.written_by_hand, ignored);
+  if (names.empty()) return;
+  to.notes.push_back("several copies are written one by one for " + counted(names.size(), "variable") + " (" +
+                     listed(names, 3) + "); only 'cuconst run' can tell whether they stay equal");
 }
 
 report judge(const program_facts& facts, const name_patterns& ignored) {
@@ -156,7 +168,7 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
     if (!program.empty()) found.programs = {program};
     result.findings.push_back(std::move(found));
   };
-  std::map<variable_gap, std::vector<std::string>> names_by_gap;
+  std::map<variable_gap, std::vector<std::string>, gap_order> names_by_gap;
   for (const variable& each : facts.variables) {
     judgement judged = apply_rules(each);
     for (finding& found : judged.findings) add_finding(found, each.program);
@@ -177,9 +189,11 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
   result.notes = facts.notes;
   for (const gap& each : facts.gaps) result.add(each);
   for (const auto& [given, names] : names_by_gap) add_gap(given, names, ignored, result);
-  add_gap({&gaps::managed, "no verdict on ",
-           ": several files have their own copy of this __managed__ variable, and its uses are not followed"},
-          facts.managed, ignored, result);
+  add_gap(
+      no_verdict(
+          gaps::managed,
+          "several files have their own copy of this __managed__ variable, and its uses are not followed"),
+      facts.managed, ignored, result);
   add_program_summary(facts, ignored, result);
   return result;
 }
@@ -211,9 +225,10 @@ report judge(const run_facts& facts, const name_patterns& ignored) {
   add_gap({&gaps::no_ptx, "some copies of ",
            " were never written and lie in modules without PTX, where a read can go unseen"},
           facts.with_unseen_reads, ignored, result);
-  add_gap({&gaps::kernel_updates, "no verdict on ",
-           ": a kernel reads a copy that missed an upload, but device code may have given it a value"},
-          facts.left_to_kernels, ignored, result);
+  add_gap(
+      no_verdict(gaps::kernel_updates,
+                 "a kernel reads a copy that missed an upload, but device code may have given it a value"),
+      facts.left_to_kernels, ignored, result);
   return result;
 }
 

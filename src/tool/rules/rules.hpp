@@ -1,10 +1,9 @@
-// The rules, which `cuconst check` and `cuconst run` share. A rule is a row of the table in rules.cpp, with a
-// function for each kind of fact that it judges. It knows nothing of files or formats. A false error costs
-// more than a miss, so an error needs proof, and a doubt gives at most a warning.
+// The rules, which `cuconst check` and `cuconst run` share. A rule is one file, named for it, that reads
+// facts and gives findings, each with its severity and its advice. It knows nothing of files or formats. A
+// false error costs more than a miss, so an error needs proof, and a doubt gives at most a warning.
 #pragma once
 
 #include <set>
-#include <tuple>
 #include <vector>
 
 #include "tool/rules/finding.hpp"
@@ -12,20 +11,17 @@
 
 namespace cuconst::tool {
 
-// These apply every rule that has a function for their kind of facts.
-report judge(const program_facts& facts, const name_patterns& ignored);
-report judge(const run_facts& facts, const name_patterns& ignored);
-
-// What a report says about variables that a rule could not judge. Their names stand between the two parts.
+// A gap in the verdict on a variable. In the note, the names of all such variables stand between the two
+// parts.
 struct variable_gap {
   const gap_cause* cause;
   std::string before;
   std::string after;
-
-  bool operator<(const variable_gap& other) const {
-    return std::tie(cause->key, before, after) < std::tie(other.cause->key, other.before, other.after);
-  }
 };
+
+inline variable_gap no_verdict(const gap_cause& cause, std::string_view why) {
+  return {&cause, "no verdict on ", ": " + std::string(why)};
+}
 
 // What the rules have made of one variable so far.
 struct judgement {
@@ -39,49 +35,29 @@ struct judgement {
 struct rule {
   std::string_view name;
   std::string_view meaning;
-  // Null where the rule does not apply. `cuconst check` calls the first two, and `cuconst run` the others.
+
+  // The rest are null where the rule does not apply. These are for `cuconst check`. A rule that judges
+  // variables must also say which it suspects, as suspicion.cpp explains.
+  bool (*suspects)(const variable&) = nullptr;
   void (*judge_variable)(const variable&, judgement&) = nullptr;
   std::optional<finding> (*judge_bank)(const bank&) = nullptr;
+  // These are for `cuconst run`.
   std::optional<finding> (*judge_launch)(const outdated_read&) = nullptr;
   std::optional<finding> (*judge_call)(const refused_call&) = nullptr;
 };
 
+// rules.cpp. Each `judge` applies every rule that has a function for its kind of facts.
 const std::vector<rule>& all_rules();
+report judge(const program_facts& facts, const name_patterns& ignored);
+report judge(const run_facts& facts, const name_patterns& ignored);
+// Adds the note that `check` has for `facts.written_by_hand`. `fix` has more to say of those.
+void note_written_by_hand(const program_facts& facts, const name_patterns& ignored, report& to);
 
-// A finding about `subject`, placed at its declaration.
-finding finding_about(const std::string& variable, const copy& subject, severity level);
+// suspicion.cpp. The first is the filter for `gather`, and the second what `split` and `unwritten` suspect.
+bool is_suspect(const variable& of);
+bool may_use_unwritten_copy(const variable& of);
 
-// Makes an error a warning if its reads, or its writes, all depend on where a call through a pointer leads.
-void doubt_calls_through_pointers(finding& what);
-
-// split.cpp
-void find_splits(const variable& of, judgement& so_far);
-
-// split_caveats.cpp
-void add_split_gaps(const variable& of, judgement& so_far);
-
-// separate_updates.cpp, for copies in which the rules have found nothing else
-void find_separate_updates(const variable& of, const std::vector<const copy*>& copies, judgement& so_far);
-
-// shared_rules.cpp
-void find_bypasses(const variable& of, judgement& so_far);
-void find_kernel_writes(const variable& of, judgement& so_far);
-void find_function_pointers(const variable& of, judgement& so_far);
-
-// placeholder.cpp
-void find_placeholder_mistakes(const variable& of, judgement& so_far);
-
-// refused.cpp
-std::optional<finding> find_refusal(const refused_call& call);
-
-// small_rules.cpp
-void find_unbacked(const variable& of, judgement& so_far);
-void find_mismatches(const variable& of, judgement& so_far);
-void find_unwritten(const variable& of, judgement& so_far);
-std::optional<finding> find_full_bank(const bank& of);
-
-// launch_rules.cpp
-std::optional<finding> find_split_at_launch(const outdated_read& read);
-std::optional<finding> find_stale_at_launch(const outdated_read& read);
+// separate_updates.cpp: for `split` and `kernel-write`, in copies where they have found nothing else.
+void find_separate_updates(const variable& of, const copy_list& copies, judgement& so_far);
 
 }  // namespace cuconst::tool

@@ -22,9 +22,8 @@ bool is_proven_look(const party& who) { return is_proven(who) && is_looking(who)
 
 // Kernels change it, and its file's host code neither writes it by itself nor reads it.
 bool is_left_to_kernels(const copy& each) {
-  const auto is_own = [](const party& who) { return is_host(who) && who.route != host_route::library; };
   return any(each.writers, is_certain_kernel) && !each.is_open() && !each.idle_writer &&
-         each.by_macro.is_read == answer::no && !any(each.writers, is_own) && !any(each.readers, is_host);
+         each.by_macro.is_read == answer::no && !any(each.writers, is_own_use) && !any(each.readers, is_host);
 }
 
 // Whether something gives it a value to start from: the library, or a kernel that does not read it.
@@ -57,14 +56,14 @@ finding describe_lost_update(const variable& of, const copy& lost, const copy& s
 
 }  // namespace
 
-void find_separate_updates(const variable& of, const std::vector<const copy*>& copies, judgement& so_far) {
+void find_separate_updates(const variable& of, const copy_list& copies, judgement& so_far) {
   // The repair takes the host's read to whichever copy was changed, and fails aloud if several were.
   const auto is_read_by_repair = [](const copy* each) {
     return each->is_shared_by_repair() && any(each->readers, is_host);
   };
   if (!so_far.is_empty() || any(copies, is_read_by_repair)) return;
   const auto is_written = [](const copy* each) { return any(each->writers, is_certain); };
-  if (std::count_if(copies.begin(), copies.end(), is_written) < 2) return;
+  if (count_if(copies, is_written) < 2) return;
   const auto seen = std::find_if(copies.begin(), copies.end(),
                                  [](const copy* each) { return any(each->readers, is_proven_look); });
   const bool one_is_loaded = any(copies, [](const copy* each) { return any(each->readers, is_loading); });
@@ -83,9 +82,10 @@ void find_separate_updates(const variable& of, const std::vector<const copy*>& c
     is_in_doubt |= (one_is_loaded && !any(each->readers, is_loading)) || (is_looked_at && !is_started(*each));
   }
   if (!is_in_doubt) return;
-  so_far.gaps.push_back({&gaps::kernel_updates, "no verdict on ",
-                         ": kernels change their own file's copy, which is right only if no other file is "
-                         "meant to see that"});
+  so_far.gaps.push_back(
+      no_verdict(gaps::kernel_updates,
+                 "kernels change their own file's copy, which is right only if no other file is "
+                 "meant to see that"));
 }
 
 }  // namespace cuconst::tool

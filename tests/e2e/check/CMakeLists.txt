@@ -1,3 +1,8 @@
+add_executable(quick_pass quick_pass.cpp)
+cuconst_own_target(quick_pass)
+target_link_libraries(quick_pass PRIVATE cuconst_judging)
+set_target_properties(quick_pass PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
 foreach(name IN ITEMS
     bad_input cmake_function folders_and_wheels idle_kernels libraries manual not_judged nvidia_libraries other_rules
     partly_judged report second_opinion unproven)

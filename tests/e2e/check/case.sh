@@ -16,6 +16,7 @@ for file in built/app built/*.so; do strip -o "stripped/${file#built/}" "$file";
 
 for folder in built stripped; do
   check_json "$folder/app" "$folder"/*.so
+  expect_same_in_full "$folder/app" "$folder"/*.so
   expect_json '.unjudged == [] and .summary.variables > 0'
   if [[ $rule == split || $rule == unbacked ]]; then
     condition=".rule == \"$rule\""

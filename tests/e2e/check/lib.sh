@@ -7,6 +7,9 @@ command -v jq >/dev/null || skip "no jq"
 # check_json ARGUMENTS...: leaves the report in the file out, whatever the verdict.
 check_json() { "$CUCONST" check --format json "$@" >out || [[ -s out ]] || fail "no report from: $*"; }
 
+# expect_same_in_full FILE...: the quick pass, which looks only at suspects, loses nothing of the report.
+expect_same_in_full() { "$CUCONST_BUILD/tests/quick_pass" "$@" >passes || fail "$(cat passes)"; }
+
 # variables CONDITION: the sorted names of the findings that meet a jq condition.
 variables() { jq -r ".findings[] | select($1) | .variable" out | LC_ALL=C sort -u; }
 

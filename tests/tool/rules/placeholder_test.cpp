@@ -19,7 +19,9 @@ class PlaceholderRule : public testing::Test {
   // The severity of each finding, and the cause of each gap.
   static std::string verdict(const std::vector<copy>& copies) {
     judgement judged;
-    find_placeholder_mistakes({"x", copies}, judged);
+    const rule* placeholder =
+        find_if(all_rules(), [](const rule& each) { return each.name == "placeholder"; });
+    placeholder->judge_variable({"x", copies}, judged);
     std::string text;
     for (const finding& each : judged.findings) text += name_of(each.severity);
     for (const variable_gap& each : judged.gaps) text += each.cause->key;

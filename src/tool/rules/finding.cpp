@@ -1,0 +1,52 @@
+// The parts of a finding that several rules fill in alike.
+#include "tool/rules/finding.hpp"
+
+#include "tool/rules/advice.hpp"
+
+namespace cuconst::tool {
+
+finding finding_about(const std::string& variable, const copy& subject, severity level) {
+  finding result;
+  result.severity = level;
+  result.variable = variable;
+  result.declaration = shown_declaration(subject);
+  result.binary = subject.binary;
+  return result;
+}
+
+finding finding_about(const outdated_read& read, const std::string& what_happened, const verdict& weight) {
+  finding result = finding_about(read.variable, read.outdated, weight.level);
+  result.message = read.reader.kernel + " reads a copy of '" + read.variable + "' that " + what_happened;
+  result.writers = {read.writer};
+  result.readers = {read.reader};
+  result.difference = read.difference;
+  result.field = read.field;
+  if (read.field) {
+    result.details.push_back(read.field->name + " is " + read.field->read + " here and " +
+                             read.field->written + " in " + read.newer.source);
+  }
+  if (!weight.doubt.empty()) result.details.emplace_back(weight.doubt);
+  if (are_joined(read.outdated, read.newer)) {
+    result.details.emplace_back("the variable is shared, but that write bypassed the library");
+    result.fix = bypass_cure(read.variable, read.writer);
+    return result;
+  }
+  variable all{read.variable, {read.outdated, read.newer}};
+  all.copies.insert(all.copies.end(), read.namesakes.begin(), read.namesakes.end());
+  advise(result, all, {&all.copies[0], &all.copies[1]});
+  return result;
+}
+
+void doubt_calls_through_pointers(finding& what) {
+  bool is_in_doubt = false;
+  for (std::vector<party>* parties : {&what.writers, &what.readers}) {
+    is_in_doubt |= any(*parties, is_certain) && !any(*parties, is_proven);
+    for (party& who : *parties) who.certain = is_proven(who);
+  }
+  if (!is_in_doubt) return;
+  what.severity = severity::warning;
+  what.details.emplace_back(
+      "only a function whose address is taken uses it there, and the kernel may never call that one");
+}
+
+}  // namespace cuconst::tool
