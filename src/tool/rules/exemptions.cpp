@@ -201,20 +201,20 @@ std::optional<victim_role> role_as_victim(const copy& each) {
 }
 
 written_sibling::written_sibling(const copy& each)
-    : kin(each),
-      size(each.size),
+    : size(each.size),
       constant(each.constant),
+      kin(each),
       starts_with_float(each.starts_with_float),
-      shared_by_repair(each.is_shared_by_repair()),
       by_host(any(each.writers, is_host)),
       by_kernel(any(each.writers, is_kernel)),
       certainly(any(each.writers, is_certain)),
       escapes(any(each.writers, [](const party& who) { return is_host(who) && !who.certain; })),
-      only_lent(is_only_lent(each)),
-      only_idly(are_all_idle(each.writers)),
+      shared_by_repair(each.is_shared_by_repair()),
       kernels_may_read(any(each.readers, is_kernel) || each.is_open() || each.is_shared() ||
                        (each.constant && each.lacks_ptx() && each.has_kernels)),
-      host_reader(first_host_reader(each)) {}
+      only_idly(are_all_idle(each.writers)),
+      host_reader(first_host_reader(each)),
+      only_lent(is_only_lent(each)) {}
 
 // These two bindings stop compiling when a field is added. A forgotten one would merge two verdicts.
 bool host_read::operator<(const host_read& other) const {

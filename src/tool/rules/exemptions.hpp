@@ -31,23 +31,19 @@ struct written_sibling {
   explicit written_sibling(const copy& each);
   bool operator<(const written_sibling& other) const;
 
-  kin_traits kin;
   std::uint64_t size;
   bool constant;
+  kin_traits kin;
   std::optional<bool> starts_with_float;
-  bool shared_by_repair;
-
-  // How it is written.
-  bool by_host;    // certainly or possibly
+  bool by_host;    // it is certainly or possibly written by the host
   bool by_kernel;  // likewise
   bool certainly;  // by either
   bool escapes;    // the host lets its address out of sight
-  bool only_lent;  // and that is all that the host does, with its device address
-  bool only_idly;  // only by kernels that nothing launches
-
-  // How it is read.
+  bool shared_by_repair;
   bool kernels_may_read;
+  bool only_idly;                        // it is written only by kernels that nothing launches
   std::optional<host_read> host_reader;  // the first
+  bool only_lent;                        // the host only hands its device address on
 };
 
 struct suspect_pair {

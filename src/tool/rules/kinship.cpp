@@ -9,10 +9,10 @@
 namespace cuconst::tool {
 
 kin_traits::kin_traits(const copy& each)
-    : file(each.declaration.file),
+    : was_extern(each.was_extern),
       line(each.declaration.line),
+      file(each.declaration.file),
       initial(each.initial),
-      was_extern(each.was_extern),
       has_storage(each.has_storage()),
       group(each.by_macro.group),
       is_doubted(!each.by_macro.doubt.empty()) {}

@@ -17,10 +17,10 @@ struct kin_traits {
   explicit kin_traits(const copy& each);
   bool operator<(const kin_traits& other) const;
 
-  std::string_view file;  // of the declaration; empty without debug information
-  int line;
-  std::size_t initial;
   bool was_extern;
+  int line;               // of the declaration
+  std::string_view file;  // empty without debug information
+  std::size_t initial;
   bool has_storage;
   int group;        // as in `sharing`
   bool is_doubted;  // the library is not sure of that group

@@ -23,6 +23,8 @@ bool host_leaves_doubt(const variable& of) {
   });
 }
 
+// This is narrower than `unwritten` in one case. Without PTX, that rule notes an empty constant even if no
+// kernel is seen to use it. The quick pass lets such a variable go.
 bool kernels_leave_doubt(const variable& of) {
   const auto is_upload = [](const party& who) { return is_host(who) && who.certain; };
   const auto is_updated = [](const copy& each) { return any(each.writers, is_certain_kernel); };

@@ -51,6 +51,8 @@ for files in app stripped "writer.o reader.o wrappers.o"; do
   [[ $files != *.o || ${compile[*]} != *-flto* ]] || continue
   # shellcheck disable=SC2086
   check_json $files
+  # shellcheck disable=SC2086
+  expect_same_in_full $files
   wanted='.rule == "split"'
   [[ $evidence != debug || $files == stripped ]] || wanted+=' and (.severity == "error" or .variable == "bad_reset")'
   if [[ $evidence == machine-code ]]; then

@@ -23,6 +23,8 @@ finds() {
 for files in app "main.o other.o"; do
   # shellcheck disable=SC2086
   check_json $files
+  # shellcheck disable=SC2086
+  expect_same_in_full $files
   finds in_lambda "split error" "add CUCONST_SHARE(in_lambda); after its declaration" relink
   finds freed "split error" "add CUCONST_SHARE(freed);" relink
   for name in by_address by_cached_address by_returned_address; do

@@ -28,6 +28,7 @@ CODE
 cuda -g -c one.cu two.cu
 
 check_json one.o two.o
+expect_same_in_full one.o two.o
 expect_findings "split error preset" "mismatch error starved" "unwritten warning forgotten" "mismatch warning own"
 expect_json '.findings[1].details == ["8 bytes in one.cu", "12 bytes in two.cu"]'
 
@@ -44,6 +45,7 @@ check_json full.o
 expect_findings
 check_json half.o second.o
 expect_findings "bank-full warning table"
+expect_same_in_full half.o second.o
 check_json local.o twin.o
 expect_findings
 check_json half.o local.o

@@ -33,6 +33,8 @@ for files in linked inside "${objects[*]}" stripped; do
   fi
   # shellcheck disable=SC2086
   check_json $files
+  # shellcheck disable=SC2086
+  expect_same_in_full $files
   jq -r '.findings[] | "\(.rule) \(.variable)"' out | diff <(sort wanted) <(sort -) || fail "in $files, these differ"
   expect_json '.unjudged == [] and .summary.written_by_hand == 2'
   # A write by a bare name, as of fine_by_name, leaves no trace.
