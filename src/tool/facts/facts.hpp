@@ -93,8 +93,7 @@ enum class unseen_users : std::uint8_t {
 enum class upload_doubt : std::uint8_t {
   none,
   uncalled,      // only functions with external linkage upload it, and nothing calls them
-  lost_address,  // a sibling is written, and all that speaks for this copy is that its address goes out of
-                 // sight
+  lost_address,  // a sibling is written, and this copy's address merely goes out of sight
 };
 
 enum class repair_state : std::uint8_t {

@@ -76,7 +76,7 @@ TEST_F(Choice, AnotherProgramsOwnValuesAreNotMerged) {
   EXPECT_EQ(outcome(), "/src/params.cuh;");
 }
 
-TEST_F(Choice, ACopyWithoutDebugInformationIsNoObstacle) {
+TEST_F(Choice, ACopyWithoutDebugInformationIsSharedToo) {
   copies[0].declaration = {};
   EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
 }
