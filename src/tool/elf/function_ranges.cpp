@@ -84,8 +84,9 @@ std::vector<address_range> function_ranges(const image& in) {
     return a.start != b.start ? a.start < b.start : a.size < b.size;
   });
   std::vector<address_range> ranges;
+  const image_section* section = nullptr;
   for (const address_range& each : found) {
-    const image_section* section = in.section_at(each.start);
+    if (section == nullptr || !section->holds(each.start)) section = in.section_at(each.start);
     if (section == nullptr || section->role != section_role::code || section->content.empty() ||
         each.size == 0)
       continue;
