@@ -1,6 +1,12 @@
-cmake_minimum_required(VERSION 3.25)
-project(cuconst VERSION 0.2.0 LANGUAGES CXX
+# The library takes 3.18. The command and the tests need 3.25.
+cmake_minimum_required(VERSION 3.18...3.25)
+
+file(STRINGS include/cuconst/version.hpp version REGEX "^#define CUCONST_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX REPLACE "#define [A-Z_]+ " "" version "${version}")
+list(JOIN version . version)
+project(cuconst VERSION ${version} LANGUAGES CXX
   DESCRIPTION "One value for a CUDA __constant__ variable in every file")
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" PROJECT_IS_TOP_LEVEL)
 
 include(GNUInstallDirs)
 include(cmake/Development.cmake)
@@ -15,6 +21,7 @@ if(PROJECT_IS_TOP_LEVEL)
 else()
   set(tool_default OFF)
 endif()
+option(CUCONST_INSTALL "Give cuconst's files rules for installing" ${PROJECT_IS_TOP_LEVEL})
 set(CUCONST_BUILD_LIBRARY AUTO CACHE STRING "Build the library and the repair: ON, OFF or AUTO")
 set(CUCONST_BUILD_TOOL ${tool_default} CACHE STRING "Build the cuconst command: ON, OFF or AUTO")
 
@@ -44,15 +51,23 @@ if(cuconst_gpu STREQUAL "CUDA" AND NOT WIN32)
 endif()
 
 add_subdirectory(src/names EXCLUDE_FROM_ALL)
+# A part that is not installed is built only if something needs it.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT CUCONST_INSTALL)
+  set(cuconst_on_demand EXCLUDE_FROM_ALL)
+else()
+  set(cuconst_on_demand "")
+endif()
 if(CUCONST_WITH_LIBRARY)
-  add_subdirectory(src/lib)
+  add_subdirectory(src/lib ${cuconst_on_demand})
 endif()
 if(CUCONST_WITH_TOOL)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME tool)
-  add_subdirectory(src/tool)
+  add_subdirectory(src/tool ${cuconst_on_demand})
 endif()
 
-include(cmake/Install.cmake)
+if(CUCONST_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()

@@ -1,9 +1,13 @@
 // The whole library as one file, for a build that installs nothing:
 //
-//   nvcc -I cuconst/include *.cu cuconst/cuconst.cpp
+//   nvcc -I cuconst/include *.cu cuconst/cuconst.cpp -optf cuconst/link.flags
 //
-// With hipcc the line is the same. Name it after the .cu files. Several executables and libraries in a
-// process may each have it, and will find each other.
+// g++ and clang take that file as @cuconst/link.flags, and hipcc takes @cuconst/link-hip.flags. Name this
+// file after the .cu files. Several executables and libraries in a process may each have it, and will find
+// each other.
+//
+// Stream 0 never reaches the library as it is, and the wrappers name both forms of each call themselves.
+#undef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #include <cuconst/detail/config.hpp>
 
 #if !CUCONST_DETAIL_HAS_CXX17
@@ -21,12 +25,20 @@
 
 #include "src/lib/api/exports.cpp"
 #include "src/lib/api/process.cpp"
-#include "src/lib/api/stub.cpp"
 #include "src/lib/api/table.cpp"
-#include "src/lib/engine/copies.cpp"
+#include "src/lib/engine/changes.cpp"
+#include "src/lib/engine/contexts.cpp"
+#include "src/lib/engine/gate.cpp"
+#include "src/lib/engine/graphs.cpp"
+#include "src/lib/engine/images.cpp"
+#include "src/lib/engine/launch.cpp"
+#include "src/lib/engine/memcpy.cpp"
+#include "src/lib/engine/nodes.cpp"
 #include "src/lib/engine/order.cpp"
 #include "src/lib/engine/read.cpp"
-#include "src/lib/engine/state.cpp"
+#include "src/lib/engine/restore.cpp"
+#include "src/lib/engine/sites.cpp"
+#include "src/lib/engine/value.cpp"
 #include "src/lib/engine/write.cpp"
 #include "src/lib/registry/lookup.cpp"
 #include "src/lib/registry/registry.cpp"
@@ -34,7 +46,20 @@
 #include "src/lib/send/graph_storage.cpp"
 #include "src/lib/send/plan.cpp"
 #include "src/lib/send/sender.cpp"
+#include "src/lib/wrappers/copies.cpp"
+#include "src/lib/wrappers/image.cpp"
+#include "src/lib/wrappers/nodes.cpp"
+#include "src/lib/wrappers/symbols.cpp"
+#include "src/names/grouping.cpp"
 #include "src/names/identity.cpp"
+
+#if !CUCONST_DETAIL_IS_WINDOWS
+#include "src/lib/wrappers/batches.cpp"
+#include "src/lib/wrappers/launches.cpp"
+#endif
+#if !CUCONST_DETAIL_IS_WINDOWS && !CUCONST_DETAIL_IS_AMD
+#include "src/lib/wrappers/graphs.cpp"
+#endif
 
 // This comes last, because Windows' header has macros for common words.
 #if CUCONST_DETAIL_IS_WINDOWS

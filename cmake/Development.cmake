@@ -63,3 +63,11 @@ function(cuconst_decide option lacks result)
     message(FATAL_ERROR "cuconst: ${option} needs ${lacks}")
   endif()
 endfunction()
+
+# Sets `result` to the linker's options in link.flags, or in another such file.
+function(cuconst_read_link_flags name result)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${name}")
+  file(STRINGS "${PROJECT_SOURCE_DIR}/${name}" options)
+  list(TRANSFORM options REPLACE "^-Xlinker " "")
+  set(${result} ${options} PARENT_SCOPE)
+endfunction()

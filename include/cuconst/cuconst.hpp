@@ -3,7 +3,7 @@
 
 #include <cuconst/batch.hpp>
 #include <cuconst/declare.hpp>
-#include <cuconst/detail/overloads.hpp>
+#include <cuconst/detail/host_symbols.hpp>
 #include <cuconst/error.hpp>
 #include <cuconst/hold.hpp>
 #include <cuconst/lifecycle.hpp>

@@ -18,7 +18,7 @@ class symbol {
  private:
   friend struct detail::access;
   explicit symbol(const detail::extent& target) noexcept : inner_(target) {}
-  detail::extent inner_;
+  detail::extent inner_{};
 };
 
 // The same without a type.
@@ -52,7 +52,7 @@ class any_symbol {
  private:
   friend struct detail::access;
   explicit any_symbol(const detail::extent& target) noexcept : inner_(target) {}
-  detail::extent inner_;
+  detail::extent inner_{};
 };
 
 // Throws if `target` is not a shared variable or a part of one. Makes no CUDA call.

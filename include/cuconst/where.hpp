@@ -14,16 +14,11 @@ class where;
 
 namespace detail {
 
-enum class manner : int { wait, in_order, everywhere, scatter };
-
-struct route {
-  gpu_stream stream;  // never 0
-  manner how;
-};
+using route = cuconst_route;
 
 template <bool PerThread>
-route route_of(gpu_stream stream, manner how) noexcept {
-  return {named_stream<PerThread>(stream), how};
+route route_of(gpu_stream stream, int how) noexcept {
+  return {named_stream<PerThread>(stream), how, &CUCONST_DETAIL_IMAGE};
 }
 
 struct all_devices_tag {
@@ -52,22 +47,21 @@ class where {
  public:
   // The current device, on the calling file's default stream. The call waits for that stream.
   template <bool PerThread = CUCONST_DETAIL_PER_THREAD>
-  where() noexcept : inner_(detail::route_of<PerThread>(nullptr, detail::manner::wait)) {}
+  where() noexcept : inner_(detail::route_of<PerThread>(nullptr, CUCONST_WAIT)) {}
 
   // The stream's device, in the stream's order. The call does not wait.
   template <bool PerThread = CUCONST_DETAIL_PER_THREAD>
-  where(detail::gpu_stream stream) noexcept
-      : inner_(detail::route_of<PerThread>(stream, detail::manner::in_order)) {}
+  where(detail::gpu_stream stream) noexcept : inner_(detail::route_of<PerThread>(stream, CUCONST_IN_ORDER)) {}
 
   // The same for a wrapper class that converts to a stream.
   template <class Stream, bool PerThread = CUCONST_DETAIL_PER_THREAD,
             std::enable_if_t<
                 std::is_class_v<Stream> && std::is_convertible_v<const Stream&, detail::gpu_stream>, int> = 0>
-  where(const Stream& stream) : inner_(detail::route_of<PerThread>(stream, detail::manner::in_order)) {}
+  where(const Stream& stream) : inner_(detail::route_of<PerThread>(stream, CUCONST_IN_ORDER)) {}
 
   template <bool PerThread = CUCONST_DETAIL_PER_THREAD>
   where(detail::all_devices_tag) noexcept
-      : inner_(detail::route_of<PerThread>(nullptr, detail::manner::everywhere)) {}
+      : inner_(detail::route_of<PerThread>(nullptr, CUCONST_EVERYWHERE)) {}
 
  private:
   friend struct detail::access;
@@ -81,7 +75,7 @@ inline detail::route detail::access::inner(const where& outer) noexcept { return
 // read, but NVIDIA does not sanction writing constants from a kernel. Under HIP the write throws.
 template <bool PerThread = CUCONST_DETAIL_PER_THREAD>
 where scatter(detail::gpu_stream stream) noexcept {
-  return detail::access::make<where>(detail::route_of<PerThread>(stream, detail::manner::scatter));
+  return detail::access::make<where>(detail::route_of<PerThread>(stream, CUCONST_SCATTER));
 }
 
 }  // namespace CUCONST_DETAIL_NAMESPACE

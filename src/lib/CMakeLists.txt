@@ -5,25 +5,70 @@ else()
   set(os linux)
 endif()
 
-# Everything but the stub and process.cpp, which tests replace. cuconst.cpp explains the first and the last.
+# Everything but the wrappers and process.cpp, which tests replace. cuconst.cpp explains the first and the last.
 file(GLOB portable CONFIGURE_DEPENDS engine/*.cpp registry/*.cpp send/*.cpp api/exports.cpp api/table.cpp
-  ../names/identity.cpp)
+  ../names/grouping.cpp ../names/identity.cpp)
 set(sources "${CMAKE_CURRENT_SOURCE_DIR}/gpu/${gpu}.cpp" ${portable} "${CMAKE_CURRENT_SOURCE_DIR}/os/${os}.cpp")
 add_library(cuconst_core OBJECT ${sources})
 cuconst_library_part(cuconst_core)
 
-add_library(cuconst_stub STATIC api/stub.cpp)
-cuconst_library_part(cuconst_stub)
-set_target_properties(cuconst_stub PROPERTIES EXPORT_NAME detail_stub)
+# Every executable and shared library gets its own wrappers.
+add_library(cuconst_wrappers OBJECT wrappers/copies.cpp wrappers/image.cpp wrappers/nodes.cpp wrappers/symbols.cpp)
+cuconst_library_part(cuconst_wrappers)
+set(link_flags "")
+if(WIN32)
+  # Apart, so that a file which uses no GPU runtime takes only image.cpp.
+  set_target_properties(cuconst_wrappers PROPERTIES UNITY_BUILD OFF)
+else()
+  target_sources(cuconst_wrappers PRIVATE wrappers/batches.cpp wrappers/launches.cpp)
+  if(cuconst_gpu STREQUAL "HIP")
+    cuconst_read_link_flags(link-hip.flags link_flags)
+  else()
+    target_sources(cuconst_wrappers PRIVATE wrappers/graphs.cpp)
+    cuconst_read_link_flags(link.flags link_flags)
+  endif()
+  # They pass for a library. Under old policies, link options do not get past a static library that links us privately.
+  list(JOIN link_flags "," link_flags)
+  set(link_flags "-Wl,${link_flags}")
+endif()
 
-add_library(cuconst SHARED api/process.cpp)
-add_library(cuconst_static STATIC api/process.cpp $<TARGET_OBJECTS:cuconst_core>)
-foreach(library cuconst cuconst_static)
+if(PROJECT_IS_TOP_LEVEL)
+  add_library(cuconst SHARED api/process.cpp)
+  add_library(cuconst_static STATIC)
+  add_library(cuconst_stub STATIC $<TARGET_OBJECTS:cuconst_wrappers>)
+  set(static cuconst_static)
+  set(libraries cuconst cuconst_static)
+else()
+  # What embeds cuconst has no shared library to install and find.
+  add_library(cuconst STATIC)
+  add_library(cuconst_static ALIAS cuconst)
+  set(static cuconst)
+  set(libraries cuconst)
+endif()
+add_library(cuconst::cuconst ALIAS cuconst)
+add_library(cuconst::cuconst_static ALIAS ${static})
+target_sources(${static} PRIVATE api/process.cpp $<TARGET_OBJECTS:cuconst_core> $<TARGET_OBJECTS:cuconst_wrappers>)
+
+# One process may have the libraries for both vendors.
+set(name cuconst)
+if(cuconst_gpu STREQUAL "HIP")
+  set(name cuconst_hip)
+endif()
+# The expression keeps a generator with several configurations from adding a folder for each.
+function(cuconst_output target name)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY "${CUCONST_BIN_DIR}")
+  if(PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES
+      LIBRARY_OUTPUT_DIRECTORY "$<1:${CUCONST_LIB_DIR}>" ARCHIVE_OUTPUT_DIRECTORY "$<1:${CUCONST_LIB_DIR}>")
+  endif()
+endfunction()
+cuconst_output(${static} ${name}_static)
+
+foreach(library ${libraries})
   cuconst_library_part(${library})
-  add_library(cuconst::${library} ALIAS ${library})
   target_include_directories(${library} PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-  target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} INTERFACE ${cuconst_toolkit} cuconst_stub)
+  target_link_libraries(${library} PRIVATE ${CMAKE_DL_LIBS} INTERFACE ${cuconst_toolkit} ${link_flags})
   if(NOT WIN32)
     target_link_libraries(${library} PRIVATE pthread)
   endif()
@@ -31,54 +76,56 @@ foreach(library cuconst cuconst_static)
   target_link_options(${library} INTERFACE "$<DEVICE_LINK:$<$<CUDA_COMPILER_ID:NVIDIA>:-Xnvlink=--ignore-host-info>>")
   # Only where the user's directory has the language.
   target_compile_features(${library} INTERFACE "$<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>")
+  if(cuconst_gpu STREQUAL "HIP")
+    target_compile_features(${library} INTERFACE "$<$<BOOL:$<HIP_COMPILER_ID>>:hip_std_17>")
+  endif()
 endforeach()
 
-set_target_properties(cuconst PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-set_target_properties(cuconst cuconst_static cuconst_stub PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CUCONST_BIN_DIR}"
-  LIBRARY_OUTPUT_DIRECTORY "${CUCONST_LIB_DIR}" ARCHIVE_OUTPUT_DIRECTORY "${CUCONST_LIB_DIR}")
-
-if(WIN32)
-  # The DLL's objects say what it exports, so they cannot be the static library's.
-  target_sources(cuconst PRIVATE ${sources})
-  target_compile_definitions(cuconst PRIVATE CUCONST_DETAIL_BUILDS_DLL)
-else()
-  target_sources(cuconst PRIVATE $<TARGET_OBJECTS:cuconst_core>)
-  # It is never unloaded, so that the repair's table outlives the plug-in that brought it in.
-  set(exports "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
-  set_target_properties(cuconst PROPERTIES LINK_DEPENDS "${exports}")
-  target_link_options(cuconst PRIVATE "LINKER:-z,nodelete" "LINKER:--version-script=${exports}")
-endif()
-
-if(cuconst_gpu STREQUAL "HIP")
-  foreach(library cuconst cuconst_static)
-    target_compile_features(${library} INTERFACE "$<$<BOOL:$<HIP_COMPILER_ID>>:hip_std_17>")
-  endforeach()
-  target_link_libraries(cuconst PRIVATE ${cuconst_toolkit})
-  # One process may have the libraries for both vendors.
-  foreach(part "" _static _stub)
-    set_target_properties(cuconst${part} PROPERTIES OUTPUT_NAME cuconst_hip${part})
-  endforeach()
+if(PROJECT_IS_TOP_LEVEL)
+  cuconst_output(cuconst ${name})
+  cuconst_output(cuconst_stub ${name}_stub)
+  set_target_properties(cuconst PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+  set_target_properties(cuconst_stub PROPERTIES EXPORT_NAME detail_stub)
+  target_link_libraries(cuconst INTERFACE cuconst_stub)
+  if(WIN32)
+    # The DLL's objects say what it exports, so they cannot be the static library's.
+    target_sources(cuconst PRIVATE ${sources})
+    target_compile_definitions(cuconst PRIVATE CUCONST_DETAIL_BUILDS_DLL)
+  else()
+    target_sources(cuconst PRIVATE $<TARGET_OBJECTS:cuconst_core>)
+    set(exports "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
+    set_target_properties(cuconst PROPERTIES LINK_DEPENDS "${exports}")
+    target_link_options(cuconst PRIVATE "LINKER:--version-script=${exports}")
+    # The wrappers may be all that needs the shared library, and --as-needed would have dropped it by then.
+    target_link_libraries(cuconst_stub INTERFACE ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:${CUCONST_LIB_DIR}/lib${name}.so>"
+      "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/lib${name}.so>")
+  endif()
+  if(cuconst_gpu STREQUAL "HIP")
+    target_link_libraries(cuconst PRIVATE ${cuconst_toolkit})
+    target_link_options(cuconst PRIVATE LINKER:--wrap=hipMemcpyAsync)  # gpu/hip.cpp says why
+  endif()
 endif()
 
 if(NOT CUCONST_WITH_REPAIR)
   return()
 endif()
 
-# The repair: one half in the shared library, and one that is linked into the user's files.
-target_sources(cuconst PRIVATE repair/meaning.cpp repair/table.cpp repair/transfers.cpp ../names/names.cpp)
-
-include(repair/wrapped.cmake)
-add_library(cuconst_repair STATIC repair/wrappers/addresses.cpp repair/wrappers/registration.cpp repair/wrappers/symbols.cpp)
+# The repair: hooks that are linked into the user's files, and the list of modules that they share. The file that has the
+# list is never unloaded, so it goes in the shared library where there is one.
+include(repair/hooks.cmake)
+add_library(cuconst_repair STATIC repair/hooks.cpp)
 add_library(cuconst::detail_repair ALIAS cuconst_repair)
 cuconst_library_part(cuconst_repair)
+cuconst_output(cuconst_repair cuconst_repair)
+set_target_properties(cuconst_repair PROPERTIES EXPORT_NAME detail_repair)
 target_compile_definitions(cuconst_repair PRIVATE CUCONST_NAME_WORDS=${CUCONST_NAME_WORDS})
-target_compile_options(cuconst_repair PRIVATE -fno-exceptions)
-set_target_properties(cuconst_repair PROPERTIES EXPORT_NAME detail_repair ARCHIVE_OUTPUT_DIRECTORY "${CUCONST_LIB_DIR}")
+if(PROJECT_IS_TOP_LEVEL)
+  target_sources(cuconst PRIVATE repair/modules.cpp ../names/names.cpp)
+else()
+  target_sources(cuconst_repair PRIVATE repair/modules.cpp ../names/names.cpp)
+endif()
 
 # The archive has one member. Asking for it by name takes it even if the code that needs it comes later.
-list(TRANSFORM CUCONST_WRAPPED PREPEND --wrap= OUTPUT_VARIABLE options)
-list(APPEND options --undefined=__wrap___cudaRegisterVar)
-list(TRANSFORM options PREPEND "$<HOST_LINK:LINKER:")
-list(TRANSFORM options APPEND ">")
-target_link_options(cuconst_repair INTERFACE ${options} "$<DEVICE_LINK:-Xnvlink=--ignore-host-info>")
-target_link_libraries(cuconst_repair INTERFACE "$<LINK_ONLY:cuconst>")
+list(JOIN CUCONST_HOOKS ",--wrap=" hooks)
+target_link_libraries(cuconst_repair INTERFACE
+  "-Wl,--wrap=${hooks},--undefined=__wrap___cudaRegisterVar" "$<LINK_ONLY:cuconst>")

@@ -2,7 +2,10 @@
 // it into a code and a message.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
+#include <mutex>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -10,7 +13,9 @@
 #include <cuconst/detail/config.hpp>
 
 // The namespace is hidden, so that two versions of the library in one process never mix their code.
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+#define CUCONST_LIB cuconst_lib CUCONST_DETAIL_HIDDEN
+
+namespace CUCONST_LIB {
 
 // The error codes that the library gives of its own accord. They are the GPU runtime's.
 namespace code {
@@ -23,6 +28,8 @@ enum : int {
   no_driver = 35,
   no_device = 100,
   no_code = 209,
+  no_function = 302,
+  invalid_handle = 400,
   illegal_state = 401,
   not_supported = 801,
   capture_forbids = 900,
@@ -31,24 +38,36 @@ enum : int {
 };
 }
 
+// Whether the program's call would fail in the same way without the library, so that the code says it all.
+inline bool is_runtimes_own(int status) {
+  const bool is_about_capture = status >= code::capture_forbids && status <= code::capture_is_elsewhere;
+  const bool is_from_a_kernel = status >= 700 && status < 800;
+  return status == code::invalid_value || status == code::exiting || status == code::invalid_direction ||
+         status == code::no_driver || status == code::no_device || status == code::invalid_handle ||
+         is_about_capture || is_from_a_kernel;
+}
+
 // A cause is known where it happens and the variable further up, so the message is often made in two steps.
 struct failure {
   std::string message;
   int code;
   bool is_whole;
+  const std::string* title = nullptr;  // of the variable that it is about, where a call has several
 };
 
 // With only the cause.
-[[noreturn]] inline void fail(std::string cause, int code) { throw failure{std::move(cause), code, false}; }
+[[noreturn]] inline void fail_because(std::string cause, int code) {
+  throw failure{std::move(cause), code, false};
+}
 
 // With the whole message.
-[[noreturn]] inline void refuse(std::string message, int code) {
+[[noreturn]] inline void fail_with(std::string message, int code) {
   throw failure{std::move(message), code, true};
 }
 
 // Throws the failure on, as "cannot `what`: cause".
-[[noreturn]] inline void blame(const std::string& what, const failure& cause) {
-  refuse(cause.is_whole ? cause.message : "cannot " + what + ": " + cause.message, cause.code);
+[[noreturn]] inline void rethrow_as(const std::string& what, const failure& cause) {
+  fail_with(cause.is_whole ? cause.message : "cannot " + what + ": " + cause.message, cause.code);
 }
 
 // One line on standard error.
@@ -57,6 +76,19 @@ inline void warn(std::string message) {
     if (static_cast<unsigned char>(each) < ' ' || each == '\x7f') each = '?';
   }
   std::fprintf(stderr, "cuconst: %s\n", message.c_str());
+}
+
+// The keys of warn_once.
+inline std::set<std::string>& said_already() {
+  static auto* const keys = new std::set<std::string>;
+  return *keys;
+}
+
+// Says nothing the second time.
+inline void warn_once(const std::string& key, const std::string& message) {
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (said_already().insert(key).second) warn(message);
 }
 
 // Runs what may not throw, such as the work of a static constructor, and reports its failure.
@@ -71,4 +103,8 @@ void quietly(Action action) noexcept {
   }
 }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+inline std::uintptr_t number(const volatile void* address) {
+  return reinterpret_cast<std::uintptr_t>(address);
+}
+
+}  // namespace CUCONST_LIB

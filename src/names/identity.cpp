@@ -26,24 +26,17 @@ text after(text whole, text marker) {
 
 text up_to_last(text whole, text marker) { return whole.substr(0, whole.rfind(marker)); }
 
-// The signatures of named<Line>::signature<&a::x>, and after each the one that version 0.1 left:
-//   g++     ... [with typename Line::declared* variable = (& a::x); Line = ...]     ... variable = a::x]
-//   clang   named<...>::mangled<&a::x>::text(), mangled                            signature_of<a::x>(),
-//   mangled
+// The signature of named_<Line_>::signature_<&a::x> is:
+//   from g++     ... [with typename Line_::declared_* variable_ = (& a::x); Line_ = ...]
+//   from clang   named_<...>::mangled_<&a::x>::text_(), mangled
 std::string name_in(text signature) {
   std::string plain;
   text name;
   if (starts_with(signature, "_Z")) {
-    plain = signature.substr(0, signature.find('.'));  // LTO adds a suffix
-    // From clang 18 on, the old signature declares its `auto&` with a `Tn` that older demanglers reject.
-    // Without those two letters it reads as one more argument.
-    if (const std::size_t at = plain.find("ITnRDa"); at != text::npos) plain.erase(at + 1, 2);
-    plain = demangled(plain);
-    name = up_to_last(after(plain, "::mangled<"), ">::text()");
-    if (name.empty()) name = up_to_last(after(plain, "signature_of<"), ">()");
-    if (starts_with(name, "auto&, ")) name.remove_prefix(sizeof "auto&,");
+    plain = demangled(std::string(signature.substr(0, signature.find('.'))));  // LTO adds a suffix
+    name = up_to_last(after(plain, "::mangled_<"), ">::text_()");
   } else {
-    name = up_to_last(after(signature, "variable = "), "]");
+    name = up_to_last(after(signature, "variable_ = "), "]");
     name = name.substr(0, name.find(';'));
   }
   while (!name.empty() && std::strchr("(& ", name.front()) != nullptr) name.remove_prefix(1);
@@ -69,7 +62,7 @@ constexpr text integer = "an integer";
 // Compilers spell a type in many ways, as in `long unsigned int [4]`. Its last plain word is the same in all.
 void read_type(text signature, origin& into) {
   const std::string decoded = microsoft::is_decorated(signature) ? microsoft::type_in(signature) : "";
-  text type = decoded.empty() ? after(signature, "Type = ") : decoded;
+  text type = decoded.empty() ? after(signature, "Type_ = ") : decoded;
   type = type.substr(0, type.find_first_of("<[]*("));
   while (!type.empty() && type.back() == ' ') type.remove_suffix(1);
   type = type.substr(type.rfind(' ') + 1);
@@ -144,26 +137,30 @@ bool have_one_name(const origin& left, const origin& right) {
 
 }  // namespace
 
-origin origin_of(const cuconst_declaration& declared, std::string_view signature) {
+origin origin_named(std::string name, const cuconst_declaration& declared) {
   origin made;
-  const text written = declared.written != nullptr ? declared.written : "";
+  const text written = declared.written_;
   made.arguments = without_spaces(written.substr(stem(written).size()));
-  made.spelled_by = starts_with(signature, "_Z")         ? origin::clang
-                    : microsoft::is_decorated(signature) ? origin::microsoft
-                                                         : origin::gcc;
-  made.name = made.spelled_by == origin::microsoft
-                  ? microsoft::variable_in(signature, without_spaces(stem(written)))
-                  : name_in(signature);
-  if (made.name.empty()) made.name = written.empty() ? signature : stem(written);
+  made.name = name.empty() ? std::string(stem(written)) : std::move(name);
   if (stem(made.name) == made.name) made.name += made.arguments;  // some compilers leave them out
-  if (declared.type != nullptr) read_type(declared.type, made);
-  made.file = declared.file;
-  made.line = declared.line;
-  made.size = declared.size;
-  made.has_storage = declared.locate != nullptr;
-  const bool is_share = declared.written != nullptr && (declared.flags & CUCONST_DEFINED_BY_MACRO) == 0;
-  made.may_repeat = is_share || is_in_unit(made.file, declared.unit);
+  read_type(declared.type_, made);
+  const bool is_from_gcc = text(declared.type_).find("[with ") != text::npos;
+  made.spelled_by = is_from_gcc ? origin::gcc : origin::clang;
+  if (microsoft::is_decorated(declared.type_)) made.spelled_by = origin::microsoft;
+  made.file = declared.file_;
+  made.line = declared.line_;
+  made.size = declared.size_;
+  made.has_storage = declared.locate_ != nullptr;
+  made.may_repeat =
+      (declared.flags_ & CUCONST_DEFINED_BY_MACRO) == 0 || is_in_unit(made.file, declared.unit_);
   return made;
+}
+
+origin origin_of(const cuconst_declaration& declared, std::string_view signature) {
+  return origin_named(microsoft::is_decorated(signature)
+                          ? microsoft::variable_in(signature, without_spaces(stem(declared.written_)))
+                          : name_in(signature),
+                      declared);
 }
 
 relation relate(const origin& left, const origin& right) {
@@ -192,22 +189,15 @@ relation relate(const origin& left, const origin& right) {
   return {true, same_size && !(has_namespace && same_line)};
 }
 
-std::string explain_doubt(const origin& left, const origin& right) {
-  const std::string both = "'" + left.name + "' is shared at " + left.place() + " and at " + right.place();
-  return relate(left, right).is_one
-             ? both +
-                   ", and these are taken for one variable; if they are two, give them different names or "
-                   "namespaces, and if they are one, build all files from one header or put it in a namespace"
-             : both +
-                   ", and these are taken for two variables; if they are one, share it in one header that "
-                   "all files include, and if they are two, give them different names or namespaces";
-}
-
-bool is_named(const origin& declared, std::string_view name) {
-  if (name == declared.name) return true;
-  const std::string wanted = without_spaces(name);
-  return wanted == without_spaces(declared.name) ||
-         (!declared.arguments.empty() && wanted == std::string(stem(declared.name)) + declared.arguments);
+fit match(std::string_view text, std::string_view name) {
+  if (starts_with(text, "::")) return match(text.substr(2), name) == fit::whole ? fit::whole : fit::none;
+  const std::string wanted = without_spaces(text);
+  const std::string known = without_spaces(name);
+  if (wanted == known) return fit::whole;
+  const std::size_t rest = known.size() - wanted.size();
+  const bool is_end =
+      known.size() > wanted.size() + 2 && known.compare(rest - 2, known.npos, "::" + wanted) == 0;
+  return is_end ? fit::without_namespaces : fit::none;
 }
 
 std::string_view stem(std::string_view name) { return name.substr(0, name.find('<')); }

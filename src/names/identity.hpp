@@ -1,16 +1,16 @@
-// Which copies are one variable. The library joins copies by this rule, and the checker judges by it.
+// Whether two macros mean one variable. grouping.hpp applies this rule to a whole program.
 //
 // A macro cannot see where a variable was declared. It knows the variable's qualified name, its type, and the
 // file and line of the macro itself. Copies are one when the name and that file's base name agree, unless
-// folders and types both differ. Where the answer might be the other one, it is "in doubt", and the user is
-// told.
+// folders and types both differ. Where the answer might be the other one, it is "in doubt", and the variable
+// cannot be used until the user has made it clear.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
 
-#include <cuconst/detail/abi.h>
+#include <cuconst/detail/declaration.h>
 #include <cuconst/detail/config.hpp>
 
 namespace cuconst {
@@ -32,7 +32,9 @@ struct origin {
   std::string place() const { return file + ":" + std::to_string(line); }
 };
 
+// The library has the name from the compiler, in a signature. The checker has it from the binary.
 origin origin_of(const cuconst_declaration& declared, std::string_view signature);
+origin origin_named(std::string name, const cuconst_declaration& declared);
 
 struct relation {
   bool is_one = false;
@@ -40,11 +42,9 @@ struct relation {
 };
 relation relate(const origin& left, const origin& right);
 
-// What to tell the user about two origins whose relation is in doubt.
-std::string explain_doubt(const origin& left, const origin& right);
-
-// Whether a name that a user typed, such as "taps<float, 4>", is this origin's.
-bool is_named(const origin& declared, std::string_view name);
+// How well a text that a user typed, such as "taps<float, 4>", fits a qualified name. Better is greater.
+enum class fit { none, without_namespaces, whole };
+fit match(std::string_view text, std::string_view name);
 
 // A name without its template arguments.
 std::string_view stem(std::string_view name);

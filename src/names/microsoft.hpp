@@ -1,7 +1,7 @@
 // Reads the decorated names that Microsoft's compiler and clang-cl give to two functions of the macros:
 //
-//   named<a::cuconst_line_3>::signature<&a::b::x> ??$signature@$1?x@b@a@@3HA@?$named@Ucuconst_line_3@a@@@...
-//   type_signature<a::Params[4]>                     ??$type_signature@$$BY03UParams@a@@@detail@cuconst@@...
+//   named_<a::cuconst_line_3>::signature_<&a::x>   ??$signature_@$1?x@a@@3HA@?$named_@Ucuconst_line_3@a@@@...
+//   type_signature<a::Params[4]>                   ??$type_signature@$$BY03UParams@a@@@detail@cuconst@@...
 //
 // A qualified name is its parts from the inside out, each ended by @, and then one more @. A digit stands for
 // a part that has come before, counted from the name of the template whose argument this is.
@@ -40,10 +40,10 @@ inline std::string name_after(std::string_view signature, std::string_view marke
 // In an instance of a variable template, the namespaces lie behind the template's arguments, which may be
 // anything. So that name is the macro's namespace and the `written` name, without arguments.
 inline std::string variable_in(std::string_view signature, std::string_view written) {
-  std::string name = name_after(signature, "signature@$1?", "signature");
+  std::string name = name_after(signature, "signature_@$1?", "signature_");
   if (!name.empty()) return name;
   if (written.substr(0, 2) == "::") return std::string(written.substr(2));
-  name = name_after(signature, "?$named@U", "named");
+  name = name_after(signature, "?$named_@U", "named_");
   return name.substr(0, name.rfind("cuconst_line_")) + std::string(written);
 }
 

@@ -1,5 +1,6 @@
-// The compiled functions behind the public templates. They deal in bytes, and throw cuconst::error unless
-// they are noexcept.
+// The compiled functions behind the public templates. Each makes one call of the table in abi.h, and throws
+// cuconst::error unless it is noexcept. They are not inline so that the headers suit -fno-exceptions, and so
+// that `cuconst check` can tell a write from a read by the name that is called.
 #pragma once
 
 #include <cstddef>
@@ -9,24 +10,12 @@
 
 namespace CUCONST_DETAIL_NAMESPACE::detail {
 
-// These three have the layout of their namesakes in abi.h, which explains them.
-struct place {
-  void* variable = nullptr;
-  std::size_t offset = 0;
-};
+using place = cuconst_place;
+using extent = cuconst_extent;
+using piece = cuconst_piece;
 
-struct extent {
-  place start;
-  std::size_t size = 0;
-};
-
-struct piece {
-  extent target;
-  std::size_t offset;
-  const void* data;
-  std::size_t size;
-  const volatile void* origin;
-};
+// That of the first engine in the process.
+CUCONST_DETAIL_API const cuconst_table& serving_table() noexcept;
 
 CUCONST_DETAIL_API place place_of(const volatile void* address);
 CUCONST_DETAIL_API extent find(const char* name, std::size_t length);
@@ -43,5 +32,10 @@ CUCONST_DETAIL_API void* hold(const piece* pieces, std::size_t count, route path
 CUCONST_DETAIL_API void release(void* claim) noexcept;
 CUCONST_DETAIL_API void preload(route path);
 CUCONST_DETAIL_API void restore(route path);
+
+CUCONST_DETAIL_API gpu_status copy_to(const volatile void* symbol, const void* source, std::size_t count,
+                                      std::size_t offset, gpu_direction kind, route path) noexcept;
+CUCONST_DETAIL_API gpu_status copy_from(void* destination, const volatile void* symbol, std::size_t count,
+                                        std::size_t offset, gpu_direction kind, route path) noexcept;
 
 }  // namespace CUCONST_DETAIL_NAMESPACE::detail

@@ -1,5 +1,5 @@
-// Everything that depends on the compiler. No other header tests a compiler's macro or spells an attribute.
-// It compiles as C++11 and includes nothing, because every kernel file parses it.
+// What the compiler is, and how it spells things. It compiles as C++11 and includes nothing, because every
+// kernel file parses it.
 #pragma once
 
 // Microsoft's compiler claims C++98 in __cplusplus.
@@ -67,13 +67,6 @@ using namespace cuconst_hip;
 #define CUCONST_DETAIL_PER_THREAD false
 #endif
 
-// Whether the program may call CUDA by HIP's names. It may include their header after this one.
-#if !CUCONST_DETAIL_IS_AMD && defined(__has_include)
-#if __has_include(<hip/hip_runtime_api.h>)
-#define CUCONST_DETAIL_MAY_SPELL_HIP
-#endif
-#endif
-
 // ---- The system
 
 #ifdef _WIN32
@@ -85,18 +78,13 @@ using namespace cuconst_hip;
 #define CUCONST_DETAIL_API
 #endif
 #define CUCONST_DETAIL_HIDDEN
-#define CUCONST_DETAIL_AT_UNLOAD(function, ...)
 #define CUCONST_DETAIL_FOR_CHECKER
 #else
 #define CUCONST_DETAIL_IS_WINDOWS 0
-#define CUCONST_DETAIL_API __attribute__((visibility("default")))
-#define CUCONST_DETAIL_HIDDEN __attribute__((visibility("hidden")))
-// Defines a function that runs when its library is unloaded, before the library's static objects are
-// destroyed.
-#define CUCONST_DETAIL_AT_UNLOAD(function, ...) \
-  __attribute__((destructor)) static void function() { __VA_ARGS__; }
+#define CUCONST_DETAIL_API __attribute__((__visibility__("default")))
+#define CUCONST_DETAIL_HIDDEN __attribute__((__visibility__("hidden")))
 // Puts a cuconst_declaration where `cuconst check` finds it.
-#define CUCONST_DETAIL_FOR_CHECKER __attribute__((section("cuconst_copies"), aligned(8)))
+#define CUCONST_DETAIL_FOR_CHECKER __attribute__((__section__("cuconst_copies"), __aligned__(8)))
 #endif
 
 // ---- The dialect
@@ -105,22 +93,25 @@ using namespace cuconst_hip;
 #define CUCONST_DETAIL_UNNAMED_UNIT "a source file"
 
 #ifdef _MSC_VER
-#define CUCONST_DETAIL_UNUSED
 #define CUCONST_DETAIL_UNIT CUCONST_DETAIL_UNNAMED_UNIT
 // The decorated name is part of the ABI, whereas the text of __FUNCSIG__ changes between versions.
 #define CUCONST_DETAIL_SIGNATURE __FUNCDNAME__
-#define CUCONST_DETAIL_CALLER _ReturnAddress()
-extern "C" void* _ReturnAddress(void);
-#pragma intrinsic(_ReturnAddress)
 #else
-#define CUCONST_DETAIL_UNUSED __attribute__((unused))
 #define CUCONST_DETAIL_UNIT __BASE_FILE__
 #define CUCONST_DETAIL_SIGNATURE __PRETTY_FUNCTION__
-#define CUCONST_DETAIL_CALLER __builtin_return_address(0)
 #endif
 
 #define CUCONST_DETAIL_ADDRESS(...) __builtin_addressof(__VA_ARGS__)
 #define CUCONST_DETAIL_IN_FUNCTION (*__builtin_FUNCTION() != 0)
+
+// Whether a type can be sent as bytes. CUDA's __half2 and its kin can, though they have copy constructors of
+// their own and so are not trivially copyable. A type that owns anything has a destructor.
+#if defined(__clang__) || defined(_MSC_VER)
+#define CUCONST_DETAIL_IS_BYTES(...) \
+  (__is_trivially_destructible(__VA_ARGS__) && !__is_polymorphic(__VA_ARGS__))
+#else
+#define CUCONST_DETAIL_IS_BYTES(...) (__has_trivial_destructor(__VA_ARGS__) && !__is_polymorphic(__VA_ARGS__))
+#endif
 
 // Microsoft's traditional preprocessor passes __VA_ARGS__ on as one argument, unless the call is scanned
 // again.
@@ -132,113 +123,3 @@ extern "C" void* _ReturnAddress(void);
 #else
 #define CUCONST_DETAIL_ARGUMENT(...) &__VA_ARGS__
 #endif
-
-// Makes an overload win against one that fits just as well.
-#if CUCONST_DETAIL_IS_GPU_CLANG
-#define CUCONST_DETAIL_PREFERRED __attribute__((enable_if(true, "")))
-#endif
-
-// ---- Starting up
-//
-// CUCONST_DETAIL_START(n, arguments) defines the two static objects that registration.hpp explains. The
-// announcement takes the `arguments` and must be made before the program's own static objects. The activation
-// must be made as soon as the file's module is registered. Where no code in the file can be sure of running
-// after that, the module is "registered late", and a stub takes over.
-
-#if defined(_MSC_VER) && !defined(__clang__)
-// Start-up code calls the pointers in the sections .CRT$XC* in the order of the sections' names. nvcc
-// registers all modules from XCT, also under -rdc, and ordinary objects are made from XCU. So both objects go
-// between. The last line reads the pointer, which keeps an optimiser from dropping it.
-#pragma section(".CRT$XCTZ", read)
-#define CUCONST_DETAIL_REGISTERS_LATE 0
-#define CUCONST_DETAIL_START(n, arguments)                                                    \
-  static void cuconst_start_##n() {                                                           \
-    static const ::cuconst::detail::copy_announcement cuconst_announcement arguments;         \
-    static const ::cuconst::detail::copy_activation cuconst_activation(cuconst_announcement); \
-  }                                                                                           \
-  __declspec(allocate(".CRT$XCTZ")) static void (*cuconst_starter_##n)() = cuconst_start_##n; \
-  static const bool cuconst_started_##n = ((*static_cast<void (*volatile*)()>(&cuconst_starter_##n))(), true)
-
-#else
-#define CUCONST_DETAIL_ANNOUNCE(n, arguments)                                \
-  static const ::cuconst::detail::copy_announcement cuconst_announcement_##n \
-      __attribute__((init_priority(101))) arguments
-
-#if CUCONST_DETAIL_IS_GPU_CLANG && defined(__ELF__) && !CUCONST_DETAIL_IS_DEVICE_PASS
-// clang registers a module from the last entry in the file's table of constructors, after the file's static
-// objects are made. So the activation is in a function that adds itself to that table: the assembler puts
-// subsection 1 behind all that the compiler wrote.
-#define CUCONST_DETAIL_REGISTERS_LATE CUCONST_DETAIL_DEVICE_LINKED
-#define CUCONST_DETAIL_START(n, arguments)                                                        \
-  CUCONST_DETAIL_ANNOUNCE(n, arguments);                                                          \
-  __attribute__((used)) static void cuconst_start_##n() {                                         \
-    __asm__(".pushsection .init_array, 1, \"aw\"\n.balign 8\n.quad %c0\n.popsection"              \
-            :                                                                                     \
-            : "X"(&cuconst_start_##n));                                                           \
-    static const ::cuconst::detail::copy_activation cuconst_activation(cuconst_announcement_##n); \
-  }                                                                                               \
-  static_assert(true, "this takes the semicolon")
-
-#else
-// nvcc registers a module before the file's static objects are made, but under -rdc only at its last file.
-#define CUCONST_DETAIL_REGISTERS_LATE (CUCONST_DETAIL_DEVICE_LINKED || CUCONST_DETAIL_IS_GPU_CLANG)
-#define CUCONST_DETAIL_START(n, arguments) \
-  CUCONST_DETAIL_ANNOUNCE(n, arguments);   \
-  static const ::cuconst::detail::copy_activation cuconst_activation_##n(cuconst_announcement_##n)
-#endif
-#endif
-
-// Whether all modules are registered before any ordinary static object is made. clang's newer driver does
-// that when it links device code, and only the section that it leaves tells it from the older one.
-#if CUCONST_DETAIL_IS_GPU_CLANG && CUCONST_DETAIL_DEVICE_LINKED && defined(__ELF__)
-extern "C" __attribute__((weak, visibility("hidden"))) const char __start_cuda_offloading_entries[];
-#define CUCONST_DETAIL_ALL_REGISTERED_FIRST (__start_cuda_offloading_entries != nullptr)
-#else
-#define CUCONST_DETAIL_ALL_REGISTERED_FIRST CUCONST_DETAIL_IS_WINDOWS
-#endif
-
-// ---- A variable's name
-
-namespace CUCONST_DETAIL_NAMESPACE {
-namespace detail {
-
-// named<Line>::signature<&variable>() returns a text that holds the variable's qualified name, for
-// src/names/identity.cpp to read. `Line` stands in for the variable's type, whose name would be in the way.
-#if defined(__clang__) && defined(__ELF__) && !CUCONST_DETAIL_IS_DEVICE_PASS
-// clang leaves inline namespaces out of a function's signature, but not out of a mangled name. So a function
-// is declared, and the assembler defines its symbol as text: that very symbol's name. This takes no
-// instruction, so it suits any processor.
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wundefined-internal"
-template <class Line>
-struct CUCONST_DETAIL_HIDDEN named {
-  template <typename Line::declared* variable>
-  struct mangled {
-    static void text();
-  };
-
-  template <typename Line::declared* variable>
-  static const char* signature() {
-    __asm__(".ifndef %c0\n.pushsection .rodata\n.balign 4\n%c0: .asciz \"%c0\"\n.popsection\n.endif"
-            :
-            : "X"(&mangled<variable>::text));
-    return reinterpret_cast<const char*>(&mangled<variable>::text);
-  }
-};
-#pragma clang diagnostic pop
-#else
-template <class Line>
-struct CUCONST_DETAIL_HIDDEN named {
-  template <typename Line::declared* variable>
-  static const char* signature() {
-#if defined(__clang__) && defined(__MINGW32__)
-    static_assert(sizeof(Line) == 0,
-                  "cuconst: clang for MinGW hides a variable's name; use clang-cl, cl or g++");
-#endif
-    return CUCONST_DETAIL_SIGNATURE;
-  }
-};
-#endif
-
-}  // namespace detail
-}  // namespace CUCONST_DETAIL_NAMESPACE

@@ -105,9 +105,8 @@ extent extent_of(Target&& target) {
   } else {
     static_assert(std::is_lvalue_reference_v<Target>,
                   "cuconst: the target must be the shared variable itself, not its address or a temporary");
-    static_assert(
-        __is_trivially_copyable(std::remove_reference_t<Target>),
-        "cuconst: the target must be trivially copyable; cudaMemcpyToSymbol takes any type as bytes");
+    static_assert(CUCONST_DETAIL_IS_BYTES(std::remove_reference_t<Target>),
+                  "cuconst: the target is sent as bytes, so it can have no destructor or virtual function");
     return {place_of(CUCONST_DETAIL_ADDRESS(target)), sizeof(target)};
   }
 }

@@ -1,7 +1,9 @@
 // The one engine of an image. It has a file of its own so that tests can link another.
-#include "../engine/state.hpp"
+#include <cstdlib>
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+#include "../engine/engine.hpp"
+
+namespace CUCONST_LIB {
 
 engine& own_engine() {
   static engine* const only = [] {
@@ -11,9 +13,12 @@ engine& own_engine() {
                       own_engine().after_fork();
                       own_engine().mutex.unlock();
                     });
-    return new engine;
+    auto* const made = new engine;
+    // The driver has registered its own end by then, so this runs before that.
+    made->on_opening = [] { std::atexit([] { before_exit(own_engine()); }); };
+    return made;
   }();
   return *only;
 }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

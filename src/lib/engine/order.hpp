@@ -1,85 +1,79 @@
 // Keeps writes in order: on the host by turns and holds, and on the GPU by events. order.cpp explains how.
 #pragma once
 
-#include <memory>
-#include <vector>
+#include <functional>
 
-#include "state.hpp"
+#include "sites.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
-// Whether the variable's turn can be taken now. Needs the mutex.
-inline bool is_free(const variable_in_context& target) {
-  return !target.state->has_turn_taken && target.shared->unloaders == 0;
-}
-
-// The turn of some variables, all taken at once.
+// The turn of some variables, all taken at once, with their copies found as far as is wanted.
 class turn {
  public:
-  // They must all be free, and the mutex held.
-  turn(engine& state, const variable_in_context* first, std::size_t count);
-  // Waits until this one is free.
-  turn(engine& state, engine_lock& lock, const variable_in_context& target);
-  turn(const turn&) = delete;
-  turn& operator=(const turn&) = delete;
-  ~turn();  // the mutex must not be held
+  // The targets are in the order of their states' addresses. With a stream to write on, this also waits for
+  // other threads' holds, and throws a failure where waiting could never help.
+  turn(engine& engine, const target* first, std::size_t count, const reach& wanted,
+       stream_handle writing_on = nullptr);
+  turn(engine& engine, variable_state& here, const reach& wanted = {}, stream_handle writing_on = nullptr);
 
  private:
+  // Apart from the rest, so that they are let go when a constructor throws.
+  struct locks {
+    ~locks() { unlock(); }
+    void lock();
+    void unlock();
+    const target* begin() const { return first; }
+    const target* end() const { return first + count; }
+
+    const target* first;
+    std::size_t count;
+    bool are_locked = false;
+  };
+
+  void take(const reach& wanted, stream_handle writing_on);
+  void lock_and_refresh();
+  variable_state* held_by_another(stream_handle writing_on) const;
+  template <class Step>
+  void for_each(Step step) const;
+
   engine& engine_;
-  const variable_in_context* first_;
-  std::size_t count_;
+  const target only_;
+  locks locks_;
 };
 
-// Keeps a variable's copies loaded, without its turn. It must not be being unloaded, and the mutex is held.
-// The destructor takes the lock if it is not held, and leaves it as it was.
-class copies_in_use {
- public:
-  copies_in_use(engine& state, engine_lock& lock, variable& shared)
-      : engine_(state), lock_(lock), shared_(shared) {
-    ++shared.users;
-  }
-  copies_in_use(const copies_in_use&) = delete;
-  copies_in_use& operator=(const copies_in_use&) = delete;
-  ~copies_in_use();
-
- private:
-  engine& engine_;
-  engine_lock& lock_;
-  variable& shared_;
-};
-
-// Returns false if this thread may write on `stream` now. Otherwise waits, without the lock, for something to
-// change and returns true. Throws a failure where waiting could never help.
-bool wait_for_permission(engine& state, engine_lock& lock, const variable_in_context& target,
-                         stream_handle stream);
-
-enum class write_purpose { queued, awaited, hold, restore };
+enum class write_kind { plain, hold, graph };
 
 // These need the turn. The first two go around the transfers of a write.
-void order_before_write(engine& state, context& home, const variable_in_context& target,
-                        const stream_facts& stream, write_purpose purpose);
-void order_after_write(context& home, variable_state& state, const stream_facts& stream,
-                       write_purpose purpose);
-void order_after_all_writes(context& home, variable_state& state, const stream_facts& stream);
-void order_after_barriers(context& home, variable_state& state, stream_handle stream);
-void open_barrier(context& home, variable_state& state, stream_handle stream);
+void order_before_write(engine& engine, const target& written, const lane& stream, write_kind kind);
+void order_after_write(const target& written, const lane& stream, write_kind kind);
+// Makes the stream wait for all that is queued for the variable.
+void order_after_all(variable_state& here, const stream_facts& stream);
+// Makes the host do so.
+void wait_for_writes(variable_state& here);
 
-// Within one capture the hold end's replayed record is not seen, so its branches have an event of their own.
-variable_state::captured_hold_end& hold_end_in(context& home, variable_state& state,
-                                               const stream_facts& captured);
-
-// Waits for the work before a barrier that this thread opened. It must have let go of the turn.
-void close_barrier(context& home, variable_state& state);
+// What a captured write must leave with its graph, if anything.
+token captured_end_token(variable_state& here, const stream_facts& captured);
 
 struct hold {
-  std::shared_ptr<context> home;
-  context_handle handle;
-  stream_facts stream;
-  std::vector<variable_in_context> targets;
+  lane stream;
+  std::vector<target> targets;
+  std::shared_ptr<gpu_context> device;
 };
 
-// Needs the turn and the mutex.
-void begin_hold(const hold& made);
-void end_hold(engine& state, const hold& held) noexcept;
+// Needs the turn.
+hold* begin_hold(const lane& stream, const target* first, std::size_t count);
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+// The rest takes the turn itself.
+
+// Finds the copies nearby or, if there is none, those of other plug-ins.
+void find_some_copy(engine& engine, variable_state& here, const cuconst_image* caller);
+
+// Calls `look` with the turn. It returns what is wrong with the copies, if anything. But another stream may
+// be in the middle of a write, so that counts, as a failure, only if `look` says it again after all writes
+// are over.
+void confirm_at_rest(engine& engine, variable_state& here, const std::function<std::string()>& look);
+
+// Waits for all that is queued for the variable, with the turn taken only for a moment.
+void wait_for_writes(engine& engine, variable_state& here);
+
+}  // namespace CUCONST_LIB

@@ -1,10 +1,11 @@
 // What the engine keeps, and what guards it.
 //
-// One mutex guards the registry and the bookkeeping here. It is never held during a call to the GPU or to the
-// dynamic loader, since either may wait for a long time. Queueing work for a variable takes that variable's
-// *turn* instead, which keeps out only the threads that want the same variable in the same context, and keeps
-// its modules loaded. Whoever has a turn lets go of it before waiting for a stream, and opens no library,
-// because plug-ins register under the loader's lock and need turns themselves.
+// The engine's mutex guards the registry and the engine's own tables. It is never held during a call to the
+// GPU or to the dynamic loader, since either may wait for a long time. All that concerns one variable in one
+// context is guarded by its *turn*, a mutex of its own, which keeps out only the threads that want the same,
+// and keeps its modules loaded. A turn is taken before the engine's mutex. Whoever has one lets go of it
+// before waiting for a stream of the program's, and opens no library, because plug-ins leave under the
+// loader's lock and need turns to do so.
 #pragma once
 
 #include <atomic>
@@ -12,130 +13,145 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "../gpu/graph_editor.hpp"
 #include "../registry/registry.hpp"
 #include "../send/graph_storage.hpp"
 #include "../send/sender.hpp"
-#include "range_set.hpp"
+#include "gate.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
-// The bytes that the host last wrote to a variable on a device. They outlive a reset. Needs the turn.
-struct last_value {
-  std::vector<std::byte> bytes;  // empty until the first write
-  range_set known;
-  range_set touched;  // by any write, also one whose bytes the host does not have
-  std::uint64_t generation = 0;
-  bool is_outdated =
-      false;  // or may be: the device has since been written from memory that the host cannot follow
-  std::atomic<bool> exists{false};  // needs no turn
+using bytes = std::vector<std::byte>;
+using engine_lock = std::unique_lock<std::mutex>;
+
+struct context;
+struct hold;
+struct runnable;
+
+// A copy whose runtime has given its address in a context.
+struct found_copy {
+  std::uint64_t id = 0;
+  std::uint64_t order = 0;  // how many were found before it
+  const void* placeholder = nullptr;
+  const cuconst_image* stub = nullptr;
+  bool is_permanent = false;
+  site where;  // its start is 0 if its file has no code for this card
+
+  bool may_have_run = false;  // its kernels
+  bool has_initial = false;
+  bytes initial;  // what it had before they did; empty if that is all zeros
 };
 
-// A variable in one context.
-struct variable_state {
-  struct found_copy {
-    std::uint64_t id;
-    site where;  // its start is 0 if its file has no code for this card
-    bool is_spare;
-  };
+// Where a variable's value is. value.cpp explains it. Only `written` is forgotten in a reset.
+struct value_record {
+  bytes on_host;        // empty until it is needed
+  range_set known;      // written at any time
+  range_set written;    // written since the last reset
+  range_set on_device;  // of those, what the host does not have
+  range_set lost;       // what only the device had when it was reset
+};
 
-  struct captured_hold_end {
-    std::uint64_t capture;
-    event_handle event;
-    token in_graph;  // the entry can be used again once that graph is gone
-    bool is_recorded;
-  };
+// The graphs that write a variable and were made while it had the same copies.
+struct graph_era {
+  std::uint64_t found_before = 0;  // they lack every copy whose `order` is not below this
+  token lent;
+  range_set written;
 
-  // Changing these needs both the mutex and the turn, so either is enough to read them.
+  bool is_alive() const { return lent.use_count() > 1; }
+};
+
+// Within one capture, the replayed record of `graph_event` is not seen, so its branches have an event of
+// their own.
+struct captured_end {
+  std::uint64_t capture = 0;
+  event_handle event = nullptr;
+  token lent;  // the entry can be used again once that graph is gone
+  bool is_recorded = false;
+};
+
+// What a reset ends, of a variable in a context.
+struct device_state {
+  std::shared_ptr<gpu_context> device;
+  std::uint64_t revision = 0;       // of the variable, when the copies were last listed
+  std::vector<found_copy> copies;   // in the order of their ids
+  std::uint64_t found_so_far = 0;   // the `order` of the next
+  std::size_t unfound = 0;          // active copies that are not among them
+  std::vector<site> sites;          // what a write goes to: each address once, and the spare last
+  std::uint64_t sites_version = 0;  // changes with them
+  std::vector<address> gone;        // sites that were unloaded while a graph wrote to them
+  address spare = 0;
+  std::uint64_t spare_order = 0;
+  address view = 0;  // where a queued read puts the bytes that it chose
+
+  // order.cpp explains these.
+  fence_set fences;
+  bool was_held = false;
+  stream_handle unended_hold = nullptr;  // its stream
+  event_handle graph_event = nullptr;
+  std::vector<captured_end> captured_ends;
+
+  std::vector<graph_era> graphs;
+  std::set<token> endless_graphs;  // those whose end cannot be known
+  bool has_seen_replay = false;
+
+  std::size_t copy_count() const { return sites.size() - (spare != 0 ? 1 : 0); }
+  bool has_several_copies() const { return copy_count() + unfound > 1; }
+};
+
+// A variable in one context. All but the first two members need the turn.
+struct variable_state : device_state {
+  variable_state(variable& of, context& in) : shared(of), owner(in) {}
+  variable& shared;
+  context& owner;
+
+  std::mutex turn;
   std::size_t size = 0;
   std::uint64_t generation = 0;
-  std::uint64_t revision = 0;  // of the variable, when the copies were found
-  bool is_unsettled = false;   // some module was not registered yet, so ask again at each use
-  std::vector<found_copy> found;
-  std::vector<site> sites;  // what a write goes to: each address once
-  range_set written;
-  last_value* last = nullptr;
+  bool kernels_may_write = false;  // it is not known to be __constant__
+  value_record value;
+  send_buffers buffers;
+  std::atomic<bool> had_unclear_read{false};     // a queued one, which could not fail
+  std::atomic<std::uint64_t> writing_stream{0};  // of the last write, unless that has been waited for
 
-  // These need the mutex.
-  std::size_t listed_at = 0;  // among the targets of the write that is being listed
-  bool has_turn_taken = false;
-  std::uintptr_t holder = 0;
+  std::condition_variable hold_ended;
+  int waiters = 0;
+  std::atomic<std::uintptr_t> holder{0};
   int hold_depth = 0;
   stream_handle held_stream = nullptr;
-
-  // These need the turn. order.cpp explains them.
-  fence_set writes;
-  event_handle barrier = nullptr;
-  std::atomic<int> open_barriers{0};
-  event_handle hold_end = nullptr;  // null until the first hold
-  std::vector<captured_hold_end> hold_ends_in_captures;
-  bool hold_end_is_missing = false;
-  bool is_held_by_graphs = false;
-  token in_graphs;            // null until a write is captured
-  token in_unordered_graphs;  // those captured before the first hold
-
-  std::size_t copy_count() const;
 };
 
-// Something for each variable, made on first use, at an address that stays. Needs the mutex.
-template <class State>
-class per_variable {
- public:
-  per_variable() = default;
-  per_variable(const per_variable&) = delete;
-  per_variable& operator=(const per_variable&) = delete;
-  ~per_variable() {
-    for (void* each : states_) delete static_cast<State*>(each);
-  }
-
-  State* find(const variable& key) const {
-    return key.index < states_.size() ? static_cast<State*>(states_[key.index]) : nullptr;
-  }
-
-  State& operator[](const variable& key) {
-    if (key.index >= states_.size()) states_.resize(key.index + 1);
-    if (states_[key.index] == nullptr) states_[key.index] = new State;
-    return *find(key);
-  }
-
- private:
-  std::vector<void*> states_;
+// Some bytes of a variable in a context.
+struct target {
+  variable_state* here = nullptr;
+  range part;
 };
 
-struct last_values {
-  per_variable<last_value> of;
-  std::uint64_t complete_in = 0;  // the context that has been given them all
+// Where variables have one value each: a device, through all its resets, or a context that the program made.
+// A green context has no variables of its own, and counts as its parent. It needs the engine's mutex.
+struct context {
+  variable_state& state_of(variable& shared);
+  std::vector<variable_state*> known_states() const;
+
+  std::shared_ptr<gpu_context> device;                  // of its present life
+  std::vector<std::unique_ptr<variable_state>> states;  // by the variable's index
+  bool was_reset = false;                               // since the last restore
+
+  // For launch.cpp.
+  std::map<const cuconst_image*, std::uint64_t> ready_in_epoch;
+  std::set<variable_state*> lagging;  // those with a copy that some graph lacks
 };
 
-struct variable_in_context {
-  variable* shared;
-  variable_state* state;
+// A site, as the program may name it.
+struct known_address {
+  address start = 0;
+  variable_state* here = nullptr;
+  std::uint64_t copy_id = 0;  // 0 for the spare
+  std::uint64_t allocation_id = 0;
 };
-
-// What one write needs for itself. A context keeps the idle ones.
-struct workspace {
-  explicit workspace(gpu_context& home) : out(home) {}
-  sender out;
-  std::vector<variable_in_context> targets;
-  std::vector<std::size_t> target_of_piece;
-  workspace* next_idle = nullptr;
-};
-
-// A set of variables' values on a device. A green context has none of its own, and counts as its parent.
-struct context : gpu_context {
-  using gpu_context::gpu_context;
-  ~context();
-
-  std::uint64_t id = 0;
-  per_variable<variable_state> states;
-  last_values own_values;
-  last_values* last = &own_values;  // the engine has those of a primary context
-  workspace* idle = nullptr;
-};
-
-using engine_lock = std::unique_lock<std::mutex>;
 
 struct engine {
   ~engine();
@@ -143,64 +159,61 @@ struct engine {
   // Opens the driver on first use. Throws a failure if this thread may not call it now. Hold no lock or turn.
   gpu& driver();
 
-  // Says nothing the second time. Do not hold the mutex.
-  void warn_once(const std::string& key, const std::string& message);
+  // Whether the failure only shows that the process is ending. There is nothing left to write to then.
+  bool is_exiting(const failure& cause) const;
 
   // In a forked child: forgets the threads that are not there.
   void after_fork();
 
   std::mutex mutex;
-  std::condition_variable changed;  // a turn, a hold or an unloading has ended
   registry shared;
-
+  std::atomic<const cuconst_repair*> repair{nullptr};
   std::atomic<gpu*> opened{nullptr};
-  std::map<std::uint64_t, std::shared_ptr<context>> contexts;  // by their number, or that of a green one
-  std::map<int, last_values> values_by_device;
+  void (*on_opening)() = nullptr;
+
+  struct named_context {
+    std::uint64_t id = 0;
+    context* meant = nullptr;
+  };
+  std::vector<std::unique_ptr<context>> contexts;
+  std::map<context_handle, named_context> by_handle;
+  std::map<int, context*> by_device;
+
+  std::map<address, known_address> addresses;  // by their ends
+  address_filter pages_of_sites;
+  static constexpr int page_bits = 12;
+
   std::map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 
-  graph_storage graphs;
-  pins_by_path pins_of_dead_graphs;
+  // launch.cpp explains these. The epoch is 0 until there is a copy, and changes when any may need finding.
+  std::atomic<std::uint64_t> epoch{0};
+  std::atomic<std::uint64_t> ready_launches[1024] = {};
+  gate stream_gate;
+
+  // graphs.cpp explains these.
+  struct kept_graph {
+    int users = 0;
+    bool is_destroyed = false;
+  };
+  struct body {
+    graph_handle owner;  // that has the conditional node
+    graph_handle graph;
+  };
+  graph_storage storage;
+  std::atomic<bool> sees_graphs{false};
+  std::atomic<bool> has_graph_writes{false};
+  std::atomic<bool> has_captured_scatter{false};
+  std::map<runnable_handle, std::shared_ptr<runnable>> runnables;
+  std::map<graph_handle, kept_graph> kept_graphs;
+  std::multimap<node_handle, body> bodies;
 
   const bool is_logging = wants_log();
 
  private:
   static bool wants_log();
-  std::map<std::string, bool> said_;
 };
 
 // This image's engine. It is never destroyed, so that writes during exit are safe.
 engine& own_engine();
 
-// Makes the context that a call concerns current, for the length of that call. Hold no lock or turn.
-class in_context {
- public:
-  in_context(engine& state, context_handle handle, bool may_be_reset = true);
-  // That of the route's stream.
-  in_context(engine& state, const cuconst_route& path);
-
-  context& operator*() const { return *home_; }
-  context* operator->() const { return home_.get(); }
-  const std::shared_ptr<context>& home() const { return home_; }
-  context_handle handle() const { return handle_; }  // which may be a green context's
-
- private:
-  context_handle handle_;
-  entered entered_;
-  std::shared_ptr<context> home_;
-};
-
-// These start a device where the caller's runtime would.
-context_handle current_context(engine& state, const void* caller);
-std::vector<context_handle> all_contexts(engine& state, const void* caller);
-
-// Each once. Some may have ended. It needs the mutex.
-std::vector<std::shared_ptr<context>> known_contexts(const engine& state);
-
-// Throws a failure if the stream cannot be used, or cannot be waited for when the caller will.
-stream_facts examine_stream(gpu& driver, stream_handle stream, bool will_wait);
-
-// Checks the end of a copy that is not the symbol, and says what memory it is in. `with_host` is the
-// direction that the copy has if that end is host memory.
-source_kind kind_of_other_end(gpu& driver, const void* pointer, int direction, int with_host);
-
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

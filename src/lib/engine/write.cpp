@@ -1,437 +1,327 @@
-// A write from start to end: check it, find the copies, take the turn, order it, remember it, send it, and
-// wait if asked. `writer::run` is the outline.
-#include <cstring>
+// A write from start to end: take the turn, order it, note it, send it, and wait if asked. `writer::run` is
+// the outline.
+#include "write.hpp"
 
-#include "copies.hpp"
+#include <optional>
+
 #include "engine.hpp"
+#include "value.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 namespace {
 
-struct write_request {
-  const piece* pieces;
-  std::size_t count;
-  cuconst_route path;
-  write_purpose purpose;
-
-  // A value is taken when the write is called, also in a capture. Any other source comes in one piece.
-  bool is_value = true;
-  source_kind kind = source_kind::pageable;
-  bool is_remembered = true;
-  context_handle foreign_context = nullptr;  // of the stream, if that is not the context to write
-};
-
-std::size_t start_of(const piece& part) { return part.target.start.offset + part.offset; }
-
-write_purpose purpose_of(const cuconst_route& path) {
-  return path.how == CUCONST_WAIT || path.how == CUCONST_EVERYWHERE ? write_purpose::awaited
-                                                                    : write_purpose::queued;
+range range_of(const piece& part) {
+  const std::size_t first = part.target.start.offset + part.offset;
+  return {first, first + part.size};
 }
 
-// Unloading a plug-in calls the GPU, which a capture may forbid, so only a live write lets go of pins.
-void collect_dead_graphs(engine& state, bool may_unload) {
-  pins_by_path pins;
-  engine_lock lock(state.mutex);
-  if (!state.graphs.has_garbage() && state.pins_of_dead_graphs.empty()) return;
-  pins.swap(state.pins_of_dead_graphs);
-  lock.unlock();
-  state.graphs.collect(pins);
-  if (may_unload) {
-    for (auto& [path, pin] : pins) state.driver().drop(std::move(pin));
-    return;
-  }
-  lock.lock();
-  state.pins_of_dead_graphs.insert(pins.begin(), pins.end());
+bool waits(const write_request& request) {
+  return request.kind != write_kind::hold &&
+         (request.path.how == CUCONST_WAIT || request.path.how == CUCONST_EVERYWHERE);
 }
 
-// One write in one context.
 class writer {
  public:
-  writer(engine& state, const write_request& request, const in_context& inside, const variable*& culprit)
-      : engine_(state), request_(request), inside_(inside), home_(*inside), culprit_(culprit) {}
-  writer(const writer&) = delete;
-  writer& operator=(const writer&) = delete;
-  ~writer() {
-    if (space_ == nullptr) return;
-    const std::lock_guard lock(engine_.mutex);
-    space_->next_idle = std::exchange(home_.idle, space_);
+  writer(engine& engine, const write_request& request, context& meant, const in_context& inside)
+      : engine_(engine),
+        request_(request),
+        stream_(engine.driver(), inside, request.path.stream, waits(request)) {
+    list_targets(meant);
   }
 
-  // With `is_trial` it stops before any copy changes.
-  hold* run(bool is_trial) {
-    gpu& driver = home_.driver;
-    const bool waits =
-        request_.purpose == write_purpose::awaited || request_.purpose == write_purpose::restore;
-    stream_ = examine_stream(driver, request_.path.stream, waits);
-    collect_dead_graphs(engine_, !stream_.is_captured());
-    void* const kernel = request_.path.how == CUCONST_SCATTER ? home_.scatter_kernel() : nullptr;
+  // Stops before any copy changes.
+  void try_out() {
+    const turn mine(engine_, targets_, count_, wanted(), stream_.handle);
+    check();
+  }
 
-    engine_lock lock(engine_.mutex);
-    list_targets();
-    const bool has_waited = wait_until_ready(lock);
-    if (is_trial) return nullptr;
+  hold* run() {
+    engine_.storage.collect();
+    if (stream_.is_captured()) prepare_capture();
+    void* const kernel = load_kernel();
     hold* made = nullptr;
     {
-      const turn mine(engine_, targets().data(), targets().size());
-      {
-        const engine_lock held(std::move(lock));
-        note_written();
+      const turn mine(engine_, targets_, count_, wanted(), stream_.handle);
+      check();
+      for (const target& each : *this) {
+        keep_context(*each.here);
+        if (!is_on_host()) provide_spare(engine_, *each.here);
+        order_before_write(engine_, each, stream_, request_.kind);
       }
-      if (has_waited) stream_ = examine_stream(driver, request_.path.stream, waits);
-      for (const variable_in_context& each : targets()) {
-        order_before_write(engine_, home_, each, stream_, request_.purpose);
-      }
-      make_plan();
       send(kernel);
-      if (request_.purpose == write_purpose::hold) {
-        made = new hold{inside_.home(), inside_.handle(), stream_, targets()};
-        const std::lock_guard held(engine_.mutex);
-        begin_hold(*made);
-      }
+      if (request_.kind == write_kind::hold) made = begin_hold(stream_, targets_, count_);
     }
-    if (request_.purpose == write_purpose::restore) close_barrier(home_, *targets()[0].state);
-    if (request_.purpose == write_purpose::awaited) driver.finish(stream_.handle);
+    if (waits(request_) && request_.from != write_request::source::program_call) finish();
     return made;
   }
 
  private:
-  const piece* begin() const { return request_.pieces; }
-  const piece* end() const { return request_.pieces + request_.count; }
-  std::vector<variable_in_context>& targets() const { return space_->targets; }
-  const variable_in_context& target_of(const piece& part) const {
-    return targets()[space_->target_of_piece[&part - begin()]];
+  const target* begin() const { return targets_; }
+  const target* end() const { return targets_ + count_; }
+  variable_state& first() const { return *targets_->here; }
+  variable_state& state_of(std::size_t piece) const {
+    return of_pieces_.empty() ? first() : *of_pieces_[piece];
   }
 
-  // Each variable once, though several pieces may be in it.
-  void list_targets() {
-    space_ = home_.idle != nullptr ? std::exchange(home_.idle, home_.idle->next_idle) : new workspace(home_);
-    targets().clear();
-    space_->target_of_piece.clear();
-    for (const piece& part : *this) {
-      variable& shared = variable_of(part.target);
-      variable_state& state = home_.states[shared];
-      const bool is_listed = state.listed_at < targets().size() && targets()[state.listed_at].state == &state;
-      if (!is_listed) {
-        state.listed_at = targets().size();
-        targets().push_back({&shared, &state});
-      }
-      space_->target_of_piece.push_back(state.listed_at);
-    }
+  // Whether the host has the bytes.
+  bool is_on_host() const {
+    return !stream_.is_captured() && request_.from != write_request::source::program_call &&
+           request_.memory == source_kind::pageable;
   }
 
-  // A graph must keep the plug-ins that it writes to. Says whether that meant letting go of the lock.
-  bool pin_images(engine_lock& lock, const variable& shared) {
-    for (const copy* each : shared.copies) {
-      const std::string path = each->is_active ? each->home->path_to_pin() : "";
-      if (path.empty() || pins_.count(path) != 0) continue;
-      lock.unlock();
-      pins_[path] = os::pin_image(path);
-      lock.lock();
-      return true;
-    }
-    return false;
+  reach wanted() const {
+    if (stream_.is_captured()) return {reach::everything, request_.path.caller};
+    return {is_on_host() ? reach::started : reach::in_use, request_.path.caller};
   }
 
-  // Says whether it let go of the lock, after which anything may have changed.
-  bool prepare_targets(engine_lock& lock, bool first_try) {
-    bool has_let_go = false;
-    for (const variable_in_context& each : targets()) {
-      culprit_ = each.shared;
-      has_let_go |= update_sites(engine_, lock, home_, each, first_try);
-      has_let_go |= wait_for_permission(engine_, lock, each, stream_.handle);
-      has_let_go |= stream_.is_captured() && pin_images(lock, *each.shared);
+  // Each variable once, though several pieces may be in it. A single piece allocates nothing.
+  void list_targets(context& meant) {
+    const auto target_of = [&](const piece& part) {
+      return target{&meant.state_of(variable_of(part.target)),
+                    request_.kind == write_kind::hold ? all_bytes : range_of(part)};
+    };
+    const std::lock_guard lock(engine_.mutex);
+    only_ = target_of(request_.pieces[0]);
+    if (request_.count == 1) return;
+    std::map<variable_state*, range> parts;
+    for (std::size_t i = 0; i < request_.count; ++i) {
+      const target next = target_of(request_.pieces[i]);
+      range& known = parts.emplace(next.here, next.part).first->second;
+      known = known.joined_with(next.part);
+      of_pieces_.push_back(next.here);
     }
-    return has_let_go;
+    for (const auto& [here, part] : parts) several_.push_back({here, part});
+    targets_ = several_.data();
+    count_ = several_.size();
   }
 
-  // Afterwards the turn can be taken, and nothing can refuse the write but the GPU.
-  bool wait_until_ready(engine_lock& lock) {
-    const bool has_waited = prepare_targets(lock, true);
-    bool again = has_waited;
-    while (again) again = prepare_targets(lock, false);
-
-    for (const piece& part : *this) {
-      const variable_in_context& each = target_of(part);
-      culprit_ = each.shared;
-      registry::check_range("write", part.target, part.offset, part.size);
-      if (request_.purpose != write_purpose::restore) require_code(home_, *each.state);
-      if (each.state->sites.empty() && request_.kind == source_kind::device)
-        fail(no_device_memory, code::invalid_symbol);
+  // A variable may have come back with another size since the pieces were checked.
+  void check() const {
+    for (std::size_t i = 0; i < request_.count; ++i) {
+      if (range_of(request_.pieces[i]).end > state_of(i).size)
+        fail_because("it was loaded again with another size", code::invalid_value);
     }
-    culprit_ = targets()[0].shared;
-    return has_waited;
+    for (const target& each : *this) require_code(*each.here);
   }
 
-  bool is_remembered() const {
-    return request_.is_remembered && !stream_.is_captured() && request_.kind != source_kind::device;
+  // A plug-in's runtime takes the context with it if it was the last to use it, and the value would go too.
+  static void keep_context(variable_state& here) {
+    gpu_context& device = *here.device;
+    if (device.is_retained || !device.facts.is_primary) return;
+    for (const found_copy& each : here.copies) {
+      if (each.is_permanent) return;
+    }
+    device.driver.retain(device.facts.device);
+    device.is_retained = true;
   }
 
-  // The bookkeeping that needs the mutex. The bytes are copied later, without it.
-  void note_written() {
-    if (request_.purpose == write_purpose::restore) {
-      variable_state& state = *targets()[0].state;
-      for (const auto& [from, to] : state.last->known) state.written.add(from, to);
+  void prepare_capture() const {
+    engine_.has_graph_writes = true;
+    const bool scatters = request_.path.how == CUCONST_SCATTER;
+    if (scatters) engine_.has_captured_scatter = true;
+    if (engine_.sees_graphs && !scatters) return;
+    for (const target& each : *this) keep_plugins_for_graph(engine_, each.here->shared, request_.path.caller);
+  }
+
+  // The kernel is asked for by `scatter`, and otherwise only makes a graph faster. Once a kernel of the
+  // program's may be running it is too late to load it, so launch.cpp has done that.
+  void* load_kernel() const {
+    const bool scatters = request_.path.how == CUCONST_SCATTER;
+    const bool could_fetch = stream_.is_captured() && request_.for_kernels != 0 &&
+                             request_.pieces[0].size <= largest_fetched && stream_.owner == &first().owner;
+    if (!scatters && !could_fetch) return nullptr;
+    std::shared_ptr<gpu_context> device;
+    bool may_load = true;
+    {
+      const turn mine(engine_, first(), wanted());
+      device = first().device;
+      if (!scatters && first().sites.size() < fewest_fetched_for) return nullptr;
+      for (const found_copy& each : first().copies) may_load = may_load && !each.may_have_run;
     }
-    for (const piece& part : *this) {
-      if (part.size == 0) continue;
-      variable_state* const state = target_of(part).state;
-      last_value& last = *state->last;
-      const std::size_t start = start_of(part);
-      if (!is_remembered() || request_.kind == source_kind::pinned) {
-        last.is_outdated = true;
-      } else if (last.touched.lies_in(start, start + part.size) && state->in_graphs.use_count() < 2) {
-        last.is_outdated = false;
-      }
-      state->written.add(start, start + part.size);
-      last.touched.add(start, start + part.size);
-      if (request_.is_remembered) last.exists = true;
-    }
+    if (scatters) return device->load_scatter();
+    if (may_load) device->try_to_load_scatter();
+    return device->scatter;
   }
 
   // A value is sent from our own copy of it: if the caller's were pinned, the GPU would read it after we
   // return.
-  const void* remember(const piece& part, variable_state& state) const {
-    if (!is_remembered() || part.size == 0) return part.data;
-    last_value& last = *state.last;
-    last.bytes.resize(state.size);
-    last.known.add(start_of(part), start_of(part) + part.size);
-    void* const kept = std::memcpy(&last.bytes[start_of(part)], part.data, part.size);
-    return request_.kind == source_kind::pinned ? part.data : kept;
-  }
-
-  void make_plan() {
-    plan& layout = space_->out.layout;
+  void note_and_plan() {
+    plan& layout = first().buffers.layout;
     layout.clear();
-    for (const piece& part : *this) {
-      variable_state& state = *target_of(part).state;
-      layout.add(state.sites, start_of(part), remember(part, state), part.size);
-    }
-    if (request_.purpose == write_purpose::restore) {
-      const auto [shared, state] = targets()[0];
-      const last_value& last = *state->last;
-      for (const auto& [from, to] : last.known) layout.add(state->sites, from, &last.bytes[from], to - from);
-      if (last.is_outdated) {
-        engine_.warn_once(
-            "restore " + shared->title,
-            "restore may give " + shared->title +
-                " an old value, because it knows only what came from ordinary host memory, and a later "
-                "write came from device memory, pinned memory or a graph; repeat that write");
+    for (std::size_t i = 0; i < request_.count; ++i) {
+      const piece& part = request_.pieces[i];
+      if (part.size == 0) continue;
+      variable_state& here = state_of(i);
+      const void* data = part.data;
+      if (is_on_host()) {
+        data = note_host_write(here, range_of(part), part.data);
+      } else if (stream_.is_captured()) {
+        tokens_.push_back(note_graph_write(here, range_of(part)));
+      } else {
+        note_device_write(here, range_of(part));
       }
+      layout.add(here.sites, range_of(part).first, data, part.size);
     }
     layout.join();
   }
 
-  // Returns where the payload is on the device, if it is a value.
-  address leave_with_graph(const std::byte* payload) {
-    std::vector<token> tokens;
-    const auto lend = [&](token& own) { tokens.push_back(own != nullptr ? own : own = token(new char)); };
-    for (const variable_in_context& each : targets()) {
-      lend(each.state->in_graphs);
-      lend(each.state->hold_end == nullptr ? each.state->in_unordered_graphs
-                                           : hold_end_in(home_, *each.state, stream_).in_graph);
-    }
-    const std::size_t size = request_.is_value ? space_->out.layout.payload_size() : 0;
-    return engine_.graphs.keep(inside_.home(), stream_.graph, payload, size, pins_, std::move(tokens));
+  // Returns where the graph has that many bytes on the device.
+  address leave_with_graph(std::size_t size) {
+    for (const target& each : *this) tokens_.push_back(captured_end_token(*each.here, stream_));
+    return engine_.storage.keep(first().device, stream_.graph, std::move(tokens_), size);
   }
 
-  // Another context's stream takes only plain copies, which is how a source on the device is sent.
-  source_kind kind_to_send() const {
-    return request_.foreign_context != nullptr ? source_kind::device : request_.kind;
+  strategy send_bytes(void* kernel) {
+    gpu_context& device = *first().device;
+    plan& layout = first().buffers.layout;
+    sender out(device, first().buffers, stream_);
+    const address payload = number(layout.pack());
+    const bool is_value = request_.from == write_request::source::value;
+    address stored = 0;
+    if (stream_.is_captured())
+      stored = leave_with_graph(is_value || kernel != nullptr ? layout.payload_size() : 0);
+    if (stored != 0 && is_value)
+      device.copy_now(stored, payload, layout.payload_size(), gpu::direction::upload);
+
+    if (request_.path.how == CUCONST_SCATTER) return out.scatter(payload, stored, kernel);
+    if (stored != 0) return is_value ? out.capture(stored) : out.fetch(request_.for_kernels, stored, kernel);
+    // Another context's stream takes only plain copies, which is how a source on the device is sent.
+    return out.send(payload, stream_.owner != &first().owner ? source_kind::device : request_.memory);
+  }
+
+  int call_for(address site) const {
+    const auto* const to = reinterpret_cast<const void*>(site + targets_->part.first);
+    return request_.call->make(request_.call, nullptr, to, request_.call_source);
+  }
+
+  // Returns the name of the strategy.
+  const char* send_to_copies(void* kernel) {
+    if (request_.from != write_request::source::program_call) {
+      note_and_plan();
+      return first().buffers.layout.runs().empty() ? "kept for later" : name_of(send_bytes(kernel));
+    }
+    // If the runtime refuses the first call, nothing has been written.
+    const address own =
+        request_.call_site != 0 ? request_.call_site : own_site(first(), nullptr, request_.path.caller);
+    if (const int status = call_for(own)) throw refused_call{status};
+    note_and_plan();
+    if (stream_.is_captured()) leave_with_graph(0);
+    for (const site& each : first().sites) {
+      const int status = each.start != own ? call_for(each.start) : 0;
+      if (status != 0) fail_because("the runtime refused the call for another copy", status);
+    }
+    return "repeat";
   }
 
   void send(void* kernel) {
-    sender& out = space_->out;
-    const char* how = "kept for later";
+    const char* how = nullptr;
     try {
-      if (!out.layout.runs().empty()) {
-        const std::byte* const payload = out.layout.pack();
-        const address stored = stream_.is_captured() ? leave_with_graph(payload) : 0;
-        how = name_of(kernel != nullptr ? out.scatter(payload, stored, stream_, kernel)
-                      : stored != 0     ? out.capture(stored, stream_)
-                                        : out.send(payload, kind_to_send(), stream_));
+      std::optional<gate::pass> alone;
+      if (!stream_.is_captured() && (request_.count > 1 || first().sites.size() > 1)) {
+        alone.emplace(engine_.stream_gate, gate::side::write, first().device->driver, stream_.owner_handle,
+                      stream_.handle);
       }
-      fence();
+      how = send_to_copies(kernel);
+      for (const target& each : *this) order_after_write(each, stream_, request_.kind);
     } catch (const failure& cause) {
-      fail(cause.message + "; the copies may now differ, until the next whole write", cause.code);
+      fail_because(cause.message + "; the copies may now differ, until the next whole write", cause.code);
     }
     if (engine_.is_logging) log(how);
   }
 
-  void fence() {
-    if (request_.foreign_context == nullptr || stream_.is_captured()) {
-      for (const variable_in_context& each : targets())
-        order_after_write(home_, *each.state, stream_, request_.purpose);
-      return;
+  void finish() const {
+    engine_.driver().finish(stream_.handle);
+    for (const target& each : *this) {
+      std::uint64_t own = stream_.id;
+      each.here->writing_stream.compare_exchange_strong(own, 0);
     }
-    // Our events cannot be recorded on another context's stream, but a stream of ours can wait for one of
-    // its.
-    gpu& driver = home_.driver;
-    const temporary_stream own(driver, home_.handle);
-    const entered inside(driver, request_.foreign_context);
-    const std::shared_ptr<void> event(driver.create_event(),
-                                      [&](event_handle made) { driver.destroy_event(made); });
-    driver.record(event.get(), stream_.handle);
-    driver.order_after(event.get(), own.handle());
-    order_after_write(home_, *targets()[0].state, driver.examine(own.handle()), request_.purpose);
   }
 
   void log(const char* how) const {
-    for (const piece& part : *this) {
-      const auto [shared, state] = target_of(part);
-      const std::size_t copies = state->copy_count();
-      const std::string what = request_.purpose == write_purpose::restore
-                                   ? "restored "
-                                   : (stream_.is_captured() ? "captured " : "wrote ") +
-                                         std::to_string(part.size) + " bytes at offset " +
-                                         std::to_string(start_of(part)) + " of ";
-      warn(what + shared->title + " to " + std::to_string(copies) + (copies == 1 ? " copy" : " copies") +
-           " on device " + std::to_string(home_.facts.device) + " [" + how + "]");
+    for (std::size_t i = 0; i < request_.count; ++i) {
+      const variable_state& here = state_of(i);
+      const range part = range_of(request_.pieces[i]);
+      const std::size_t copies = here.copy_count();
+      warn((stream_.is_captured() ? "captured " : "wrote ") + std::to_string(part.size()) +
+           " bytes at offset " + std::to_string(part.first) + " of " + here.shared.title + " to " +
+           std::to_string(copies) + (copies == 1 ? " copy" : " copies") + " on device " +
+           std::to_string(here.device->facts.device) + " [" + how + "]");
     }
   }
 
   engine& engine_;
   const write_request& request_;
-  const in_context& inside_;
-  context& home_;
-  const variable*& culprit_;  // the variable to name if this fails
-  workspace* space_ = nullptr;
-  stream_facts stream_;
-  pins_by_path pins_;
+  const lane stream_;
+  target only_;
+  std::vector<target> several_;
+  std::vector<variable_state*> of_pieces_;
+  const target* targets_ = &only_;
+  std::size_t count_ = 1;
+  std::vector<token> tokens_;
 };
 
-// Checks the pieces, runs `steps` and gives its failure a name. While the process ends there is nothing left
-// to write to, and that is no failure.
-template <class Steps>
-hold* checked(engine& state, const write_request& request, Steps steps) {
-  {
-    const std::lock_guard lock(state.mutex);
-    for (std::size_t i = 0; i < request.count; ++i) state.shared.check(request.pieces[i]);
-  }
-  const variable* culprit = &variable_of(request.pieces[0].target);
-  try {
-    return steps(culprit);
-  } catch (const failure& cause) {
-    gpu* const driver = os::loader_forbids_gpu() ? nullptr : state.opened.load();
-    if (cause.code == code::exiting || (driver != nullptr && driver->has_shut_down())) return nullptr;
-    bool has_others = false;
-    for (std::size_t i = 0; i < request.count; ++i)
-      has_others |= &variable_of(request.pieces[i].target) != culprit;
-    blame((request.purpose == write_purpose::hold ? "hold " : "write ") + culprit->title +
-              (has_others ? " and the rest of its batch" : ""),
-          cause);
-  }
-}
-
 // A device that none of the files has code for is left out, unless they all are.
-void write_everywhere(engine& state, const write_request& request, const variable*& culprit) {
-  const std::vector<context_handle> handles = all_contexts(state, request.path.caller);
+void write_everywhere(engine& engine, const write_request& request) {
+  const std::vector<context_handle> handles = all_contexts(engine, request.path.caller);
   std::vector<context_handle> able;
   for (context_handle each : handles) {
     try {
-      writer(state, request, in_context(state, each), culprit).run(true);
+      const in_context inside(engine, each);
+      writer(engine, request, *inside, inside).try_out();
       able.push_back(each);
     } catch (const failure& cause) {
       if (cause.code != code::no_code || (able.empty() && each == handles.back())) throw;
     }
   }
-  for (context_handle each : able) writer(state, request, in_context(state, each), culprit).run(false);
-}
-
-void restore_context(engine& state, context_handle handle, const cuconst_route& path, bool only_if_reset) {
-  const in_context home(state, handle);
-  engine_lock lock(state.mutex);
-  if (only_if_reset && home->last->complete_in == home->id) return;
-  for (std::size_t i = 0; i < state.shared.variables().size(); ++i) {
-    variable& shared = *state.shared.variables()[i];
-    const last_value* last = home->last->of.find(shared);
-    if (last == nullptr || !last->exists) continue;
-    lock.unlock();
-    // The piece only names the variable. Its bytes are taken during the turn, when no other write can come
-    // between.
-    const piece named{{{&shared, 0}, 0}, 0, nullptr, 0, nullptr};
-    const write_request request{&named, 1, path, write_purpose::restore};
-    checked(state, request,
-            [&](const variable*& culprit) { return writer(state, request, home, culprit).run(false); });
-    lock.lock();
+  for (context_handle each : able) {
+    const in_context inside(engine, each);
+    write_in(engine, request, *inside, inside);
   }
-  home->last->complete_in = home->id;
-}
-
-// CUDA's waiting copy reads host memory only when the stream gets there. Waiting for a thread's own default
-// stream does not cover the legacy stream's work, as a copy on it does, so put one there first.
-void wait_as_a_copy_would(engine& state, const in_context& home, variable& shared, stream_handle stream) {
-  examine_stream(home->driver, stream, true);
-  if (stream == per_thread_stream()) {
-    engine_lock lock(state.mutex);
-    const variable_in_context target{&shared, &home->states[shared]};
-    settle_sites(state, lock, *home, target);
-    const copies_in_use using_them(state, lock, shared);
-    const address first = target.state->sites.empty() ? 0 : target.state->sites[0].start;
-    lock.unlock();
-    if (first != 0) home->driver.copy(home->sink(), first, 1, gpu::direction::download, stream);
-  }
-  home->driver.finish(stream);
 }
 
 }  // namespace
 
-hold* write(engine& state, const piece* pieces, std::size_t count, const cuconst_route& path, bool and_hold) {
-  if (count == 0) return nullptr;
-  const write_request request{pieces, count, path, and_hold ? write_purpose::hold : purpose_of(path)};
-  return checked(state, request, [&](const variable*& culprit) -> hold* {
-    if (path.how != CUCONST_EVERYWHERE)
-      return writer(state, request, in_context(state, path), culprit).run(false);
-    if (and_hold) fail("a hold is on one stream, not on all devices", code::invalid_value);
-    write_everywhere(state, request, culprit);
-    return nullptr;
-  });
+hold* write_in(engine& engine, const write_request& request, context& meant, const in_context& inside) {
+  return writer(engine, request, meant, inside).run();
 }
 
-void release(engine& state, hold* held) noexcept {
-  end_hold(state, *held);
-  delete held;
-}
-
-void restore(engine& state, const cuconst_route& path) try {
-  context_handle current = current_context(state, path.caller);
-  restore_context(state, current, path, false);
-  for (int device = 0; device < state.driver().device_count(); ++device) {
-    engine_lock lock(state.mutex);
-    if (state.values_by_device.count(device) == 0) continue;
-    lock.unlock();
-    restore_context(state, state.driver().start(device), path, true);
+void keep_plugins_for_graph(engine& engine, const variable& shared, const cuconst_image* caller) {
+  std::vector<std::string> paths;
+  {
+    const std::lock_guard lock(engine.mutex);
+    for (const copy& each : shared.copies) {
+      // The caller's own graph would need its copy without the library too.
+      if (!each.is_active || each.in->stub == caller || each.in->closer != 0) continue;
+      if (!std::exchange(each.in->span.is_permanent, true)) paths.push_back(each.in->span.path);
+    }
   }
-} catch (const failure& cause) {
-  blame("restore the values", cause);
+  for (const std::string& each : paths) os::keep_loaded(each);
 }
 
-void copy_to(engine& state, const plain_copy& call) {
-  write_request request{&call.part, 1, call.path, purpose_of(call.path)};
-  request.is_value = false;
-  request.is_remembered = call.is_remembered;
-  checked(state, request, [&](const variable*& culprit) {
-    stream_handle stream = call.path.stream;
-    const in_context home(state,
-                          call.context != nullptr ? call.context : current_context(state, call.path.caller));
-    request.kind = kind_of_other_end(home->driver, call.part.data, call.direction, host_to_device);
-    if (request.purpose == write_purpose::awaited && request.kind == source_kind::device) {
-      examine_stream(home->driver, stream, true);
-      // The host may change managed memory as soon as the call returns.
-      if (!call.waits_for_device_source && !os::is_readable(call.part.data))
-        request.purpose = write_purpose::queued;
-    } else if (request.purpose == write_purpose::awaited) {
-      wait_as_a_copy_would(state, home, variable_of(call.part.target), stream);
-      if (request.is_remembered)
-        request.kind = source_kind::pageable;  // its bytes are final, so take them now
+hold* write(engine& engine, const piece* pieces, std::size_t count, const cuconst_route& path,
+            bool and_hold) {
+  if (count == 0) return nullptr;
+  {
+    const std::lock_guard lock(engine.mutex);
+    for (std::size_t i = 0; i < count; ++i) engine.shared.check(pieces[i]);
+  }
+  const write_request request{pieces, count, path, and_hold ? write_kind::hold : write_kind::plain};
+  try {
+    if (path.how != CUCONST_EVERYWHERE) {
+      const in_context inside(engine, path);
+      return write_in(engine, request, *inside, inside);
     }
-    request.is_value = call.graph_keeps_value && request.kind == source_kind::pageable;
-    // As in CUDA, the copies are the current device's, whatever the stream's is.
-    if (context_handle theirs = is_default(stream) ? home.handle() : home->driver.context_of(stream);
-        theirs != home.handle() && in_context(state, theirs, false).home() != home.home()) {
-      request.foreign_context = theirs;
-    }
-    return writer(state, request, home, culprit).run(false);
-  });
+    if (and_hold) fail_because("a hold is on one stream, not on all devices", code::invalid_value);
+    write_everywhere(engine, request);
+    return nullptr;
+  } catch (const failure& cause) {
+    if (engine.is_exiting(cause)) return nullptr;
+    const std::string& title = cause.title != nullptr ? *cause.title : variable_of(pieces[0].target).title;
+    bool has_others = false;
+    for (std::size_t i = 0; i < count; ++i) has_others |= &variable_of(pieces[i].target).title != &title;
+    rethrow_as((and_hold ? "hold " : "write ") + title + (has_others ? " and the rest of its batch" : ""),
+               cause);
+  }
 }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -1,15 +1,17 @@
 // gpu.hpp on NVIDIA's driver.
 #include <driver_types.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <memory>
 
 #include "../os/os.hpp"
 #include "cuda_driver.hpp"
+#include "cuda_graphs.hpp"
 #include "gpu.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 namespace {
 
 static_assert(int{code::exiting} == cudaErrorCudartUnloading &&
@@ -17,7 +19,7 @@ static_assert(int{code::exiting} == cudaErrorCudartUnloading &&
               int{code::invalid_symbol} == cudaErrorInvalidSymbol &&
               int{code::no_driver} == cudaErrorInsufficientDriver &&
               int{code::capture_is_elsewhere} == cudaErrorStreamCaptureImplicit);
-static_assert(gpu::largest_scattered_from_host == sizeof(scatter_block::value));
+static_assert(gpu::largest_in_parameter == sizeof(scatter_block::value));
 static_assert(sizeof(address) == sizeof(CUdeviceptr));
 
 CUstream raw(stream_handle stream) { return static_cast<CUstream>(stream); }
@@ -30,7 +32,8 @@ class cuda final : public gpu {
     // The toolkit's stub library has the function, which fails.
     if (get_version == nullptr ||
         reinterpret_cast<CUresult (*)(int*)>(get_version)(&newest_) != CUDA_SUCCESS) {
-      fail("this machine has no CUDA driver; install NVIDIA's, or run where there is a GPU", code::no_driver);
+      fail_because("this machine has no CUDA driver; install NVIDIA's, or run where there is a GPU",
+                   code::no_driver);
     }
     look_up_ = reinterpret_cast<decltype(look_up_)>(os::function_in(library, "cuGetProcAddress_v2"));
     bool has_all = true;
@@ -43,24 +46,18 @@ class cuda final : public gpu {
 #undef CUCONST_NEWER
 #undef CUCONST_NEEDED
 #undef CUCONST_FIND
-    if (!has_all) fail("the CUDA driver is too old; install one for CUDA 12.0 or later", code::no_driver);
+    if (!has_all)
+      fail_because("the CUDA driver is too old; install one for CUDA 12.0 or later", code::no_driver);
 
     if (const CUresult status = cu.Init(0); status != CUDA_ERROR_NO_DEVICE) {
       check(status, "start");
       check(cu.DeviceGetCount(&devices_), "count the devices");
     }
     if (devices_ == 0) {
-      fail("the CUDA driver finds no device; check nvidia-smi and CUDA_VISIBLE_DEVICES", code::no_device);
+      fail_because("the CUDA driver finds no device; check nvidia-smi and CUDA_VISIBLE_DEVICES",
+                   code::no_device);
     }
     primaries_.reset(new std::atomic<void*>[devices_]());
-  }
-
-  void* driver_function(const char* name, int version) override {
-    void* function = nullptr;
-    const bool found =
-        look_up_ != nullptr && version <= newest_ &&
-        look_up_(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS;
-    return found ? function : nullptr;
   }
 
   int device_count() override { return devices_; }
@@ -72,6 +69,15 @@ class cuda final : public gpu {
     // Keep the reference only if it is what keeps the context alive.
     if (was_started) check(cu.DevicePrimaryCtxRelease(device), "examine the device");
     return primaries_[device] = context;
+  }
+
+  context_handle primary_if_started(int device) override {
+    return device >= 0 && device < devices_ && is_started(device) ? start(device) : nullptr;
+  }
+
+  void retain(int device) override {
+    CUcontext context = nullptr;
+    check(cu.DevicePrimaryCtxRetain(&context, device), "keep the device started");
   }
 
   context_handle current() override {
@@ -97,7 +103,7 @@ class cuda final : public gpu {
   }
 
   // After a reset the primary context stays current and still names its device, but must be started again.
-  std::uint64_t identify(context_handle context, bool may_be_reset) override {
+  std::uint64_t context_id(context_handle context, bool may_be_reset) override {
     // Where we can, ask in a way that cannot fail, for compute-sanitizer reports every call that does.
     for (int device = 0; may_be_reset && device < devices_; ++device) {
       if (primaries_[device] == context && !is_started(device)) start(device);
@@ -124,6 +130,7 @@ class cuda final : public gpu {
     constexpr int has_64_bit_stream_memory_operations = 122;  // CUDA 11 gives its name another number
     facts.can_write_words = attribute(has_64_bit_stream_memory_operations, facts.device) != 0;
     facts.can_batch = cu.MemcpyBatchAsync_12080 != nullptr || cu.MemcpyBatchAsync_13000 != nullptr;
+    facts.can_call_host = true;
     return facts;
   }
 
@@ -153,7 +160,8 @@ class cuda final : public gpu {
       case cudaErrorCudartUnloading:
         return located::too_late;
       case cudaErrorInsufficientDriver:
-        fail("the CUDA driver is older than the toolkit that built " + unit + "; update the driver", status);
+        fail_because("the CUDA driver is older than the toolkit that built " + unit + "; update the driver",
+                     status);
       default:
         check(static_cast<CUresult>(status), ("find its copy in " + unit).c_str());
     }
@@ -165,19 +173,20 @@ class cuda final : public gpu {
     return located::found;
   }
 
-  memory_kind kind_of(const void* pointer) override {
+  memory_facts describe_memory(const void* pointer) override {
     unsigned type = 0;
-    check(pointer_attribute(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, &type, pointer), "examine a pointer");
-    if (type == 0) return memory_kind::unknown;
-    return type == CU_MEMORYTYPE_HOST ? memory_kind::pinned : memory_kind::device;
-  }
-
-  std::uint64_t allocation_number(const void* pointer) override {
-    unsigned long long id = 0;
-    const CUresult status = pointer_attribute(CU_POINTER_ATTRIBUTE_BUFFER_ID, &id, pointer);
-    if (status == CUDA_ERROR_INVALID_VALUE) return 0;
-    check(status, "examine pinned memory");
-    return id;
+    address start = 0;
+    std::size_t size = 0;
+    memory_facts facts;
+    CUpointer_attribute which[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                   CU_POINTER_ATTRIBUTE_RANGE_SIZE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER,
+                                   CU_POINTER_ATTRIBUTE_BUFFER_ID};
+    void* results[] = {&type, &start, &size, &facts.for_kernels, &facts.allocation_id};
+    check(cu.PointerGetAttributes(5, which, results, number(pointer)), "examine a pointer");
+    if (type == 0) return {};
+    facts.kind = type == CU_MEMORYTYPE_HOST ? memory_kind::pinned : memory_kind::device;
+    if (number(pointer) - start < size) facts.end = start + size;
+    return facts;
   }
 
   std::byte* allocate_pinned(std::size_t size) override {
@@ -208,10 +217,17 @@ class cuda final : public gpu {
     finish(idle);
   }
 
-  stream_handle create_stream() override {
+  stream_handle create_stream(bool is_blocking) override {
     CUstream stream = nullptr;
-    check(cu.StreamCreate(&stream, CU_STREAM_NON_BLOCKING), "create a stream");
+    check(cu.StreamCreate(&stream, is_blocking ? CU_STREAM_DEFAULT : CU_STREAM_NON_BLOCKING),
+          "create a stream");
     return stream;
+  }
+
+  bool is_blocking(stream_handle stream) noexcept override {
+    unsigned flags = 0;
+    cu.StreamGetFlags(raw(stream), &flags);
+    return (flags & CU_STREAM_NON_BLOCKING) == 0;
   }
 
   void destroy_stream(stream_handle stream) noexcept override { cu.StreamDestroy(raw(stream)); }
@@ -223,7 +239,8 @@ class cuda final : public gpu {
     CUgraph graph = nullptr;
     const CUresult status = cu.StreamGetCaptureInfo(raw(stream), &state, &capture, &graph, nullptr, nullptr);
     if (status == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) {
-      fail("the default stream cannot be used while a graph is captured; pass the captured stream", status);
+      fail_because("the default stream cannot be used while a graph is captured; pass the captured stream",
+                   status);
     }
     check(status, "examine the stream");
     if (state == CU_STREAM_CAPTURE_STATUS_INVALIDATED)
@@ -237,6 +254,10 @@ class cuda final : public gpu {
   void finish(stream_handle stream) override {
     const relaxed_capture allowed(cu);
     check(cu.StreamSynchronize(raw(stream)), "finish the stream's work");
+  }
+
+  void call_host(void (*function)(void*), void* data, stream_handle stream) override {
+    check(cu.LaunchHostFunc(raw(stream), function, data), "queue a host function");
   }
 
   event_handle create_event() override {
@@ -262,11 +283,6 @@ class cuda final : public gpu {
     const CUresult status = cu.EventQuery(static_cast<CUevent>(event));
     if (status != CUDA_ERROR_NOT_READY) check(status, "query an event");
     return status == CUDA_SUCCESS;
-  }
-
-  void wait_for(event_handle event) override {
-    const relaxed_capture allowed(cu);
-    check(cu.EventSynchronize(static_cast<CUevent>(event)), "wait for an event");
   }
 
   void copy(address target, address source, std::size_t size, direction way, stream_handle stream) override {
@@ -304,10 +320,10 @@ class cuda final : public gpu {
     return true;
   }
 
-  bool copy_batch(transfers& all, bool is_pinned, stream_handle stream) override {
+  bool copy_batch(transfers& all, bool are_sources_known, stream_handle stream) override {
     batch_attributes attributes{};
     attributes.source_order =
-        is_pinned ? batch_attributes::in_stream_order : batch_attributes::during_the_call;
+        are_sources_known ? batch_attributes::in_stream_order : batch_attributes::during_the_call;
     std::size_t first = 0;
     std::size_t failed = 0;
     const CUresult status =
@@ -321,79 +337,54 @@ class cuda final : public gpu {
     return true;
   }
 
-  void* load_scatter() override {
-    const auto entry = [](const char* name, std::size_t size) {
-      return std::string(".visible .entry ") + name + "(.param .align 8 .b8 block[" + std::to_string(size) +
-             "])" + scatter_body;
-    };
-    const std::string ptx = ".version 7.0\n.target sm_50\n.address_size 64\n" +
-                            entry("cuconst_scatter_small", scatter_block::short_size) +
-                            entry("cuconst_scatter_large", sizeof(scatter_block));
+  std::shared_ptr<void> load_scatter() override {
+    const auto name = [](std::size_t size) { return "cuconst_scatter_" + std::to_string(size); };
+    std::string ptx = ".version 7.0\n.target sm_50\n.address_size 64\n";
+    for (const std::size_t size : scatter_block::sizes) {
+      ptx += ".visible .entry " + name(size) + "(.param .align 8 .b8 block[" + std::to_string(size) + "])" +
+             scatter_body;
+    }
     const relaxed_capture allowed(cu);
     CUmodule module = nullptr;
-    scatter_kernels found{};
     check(cu.ModuleLoadData(&module, ptx.c_str()), "compile the scatter kernel");
-    CUresult status = cu.ModuleGetFunction(&found.for_short, module, "cuconst_scatter_small");
-    if (status == CUDA_SUCCESS)
-      status = cu.ModuleGetFunction(&found.for_long, module, "cuconst_scatter_large");
-    if (status != CUDA_SUCCESS) cu.ModuleUnload(module);
-    check(status, "load the scatter kernel");
-    return new scatter_kernels(found);
+    scatter_kernels found{};
+    CUfunction* next = found.by_size;
+    for (const std::size_t size : scatter_block::sizes) {
+      const CUresult status = cu.ModuleGetFunction(next++, module, name(size).c_str());
+      if (status != CUDA_SUCCESS) cu.ModuleUnload(module);
+      check(status, "load the scatter kernel");
+    }
+    return std::shared_ptr<void>(new scatter_kernels(found));
   }
 
-  void scatter(void* kernel, const address* targets, std::size_t count, address source, std::size_t size,
-               stream_handle stream) override {
-    constexpr unsigned threads = 256;
-    const auto& kernels = *static_cast<scatter_kernels*>(kernel);
-    const bool is_in_block = size <= largest_scattered_from_host;
-    const bool is_short = !is_in_block || offsetof(scatter_block, value) + size <= scatter_block::short_size;
-    const auto rows =
-        static_cast<unsigned>(size > std::size_t{64} * threads ? 64 : (size + threads - 1) / threads);
-    scatter_block block{is_in_block ? 0 : source, size, {}, {}};
-    if (is_in_block) std::memcpy(block.value, reinterpret_cast<void*>(source), size);
+  void scatter(void* kernel, const scattering& work, stream_handle stream) override {
+    constexpr std::size_t threads = 256;
+    const std::size_t needed = work.is_in_parameter
+                                   ? offsetof(scatter_block, value) + work.size
+                                   : offsetof(scatter_block, targets) +
+                                         std::min(work.count, scatter_block::most_targets) * sizeof(address);
+    std::size_t which = 0;
+    while (scatter_block::sizes[which] < needed) ++which;
+    const auto rows = static_cast<unsigned>(std::min<std::size_t>(64, (work.size + threads - 1) / threads));
+    scatter_block block{work.is_in_parameter ? 0 : work.source, work.size, {}, {}};
+    if (work.is_in_parameter) std::memcpy(block.value, reinterpret_cast<void*>(work.source), work.size);
     void* arguments[] = {&block};
-    for (std::size_t done = 0; done < count; done += scatter_block::most_targets) {
-      const std::size_t now =
-          count - done < scatter_block::most_targets ? count - done : scatter_block::most_targets;
-      std::memcpy(block.targets, targets + done, now * sizeof(address));
-      check(cu.LaunchKernel(is_short ? kernels.for_short : kernels.for_long, static_cast<unsigned>(now), rows,
-                            1, threads, 1, 1, 0, raw(stream), arguments, nullptr),
+    for (std::size_t done = 0; done < work.count; done += scatter_block::most_targets) {
+      const std::size_t now = std::min(work.count - done, scatter_block::most_targets);
+      std::memcpy(block.targets, work.targets + done, now * sizeof(address));
+      check(cu.LaunchKernel(static_cast<scatter_kernels*>(kernel)->by_size[which], static_cast<unsigned>(now),
+                            rows, 1, threads, 1, 1, 0, raw(stream), arguments, nullptr),
             "launch the scatter kernel");
     }
   }
 
-  // Plain copy nodes are the one kind that every graph may hold. They form up to 16 chains, since more run no
-  // faster, and the next node depends on the end of each.
   void capture_copies(const transfers& all, context_handle context, stream_handle stream) override {
-    constexpr std::size_t most_chains = 16;
-    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
-    CUgraph graph = nullptr;
-    const CUgraphNode* earlier = nullptr;
-    std::size_t earlier_count = 0;
-    check(cu.StreamGetCaptureInfo(raw(stream), &state, nullptr, &graph, &earlier, &earlier_count),
-          "examine the graph");
-    CUgraphNode ends[most_chains];
-    for (std::size_t i = 0; i < all.count(); ++i) {
-      CUDA_MEMCPY3D copy{};
-      copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
-      copy.srcDevice = all.sources[i];
-      copy.dstDevice = all.targets[i];
-      copy.WidthInBytes = all.sizes[i];
-      copy.Height = copy.Depth = 1;
-      const bool starts_chain = i < most_chains;
-      CUgraphNode added = nullptr;
-      check(cu.GraphAddMemcpyNode(&added, graph, starts_chain ? earlier : &ends[i % most_chains],
-                                  starts_chain ? earlier_count : 1, &copy, static_cast<CUcontext>(context)),
-            "add to the graph");
-      ends[i % most_chains] = added;
-    }
-    check(cu.StreamUpdateCaptureDependencies(raw(stream), ends,
-                                             all.count() < most_chains ? all.count() : most_chains,
-                                             CU_STREAM_SET_CAPTURE_DEPENDENCIES),
-          "add to the graph");
+    if (!graphs_.capture_chains(all, context, stream)) gpu::capture_copies(all, context, stream);
   }
 
-  void attach(void* graph, void (*end)(void*), void* data) override {
+  graph_editor* graphs() override { return &graphs_; }
+
+  void attach(graph_handle graph, void (*end)(void*), void* data) override {
     CUuserObject object = nullptr;
     CUresult status = cu.UserObjectCreate(&object, data, end, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     if (status != CUDA_SUCCESS) {
@@ -405,17 +396,7 @@ class cuda final : public gpu {
     check(status, "keep the value for the graph");
   }
 
-  void drop(std::shared_ptr<void> pin) override {
-    const relaxed_capture allowed(cu);
-    pin.reset();
-  }
-
  private:
-  struct scatter_kernels {
-    CUfunction for_short;
-    CUfunction for_long;
-  };
-
   // While any thread captures a graph, allocating, waiting and querying an event are forbidden, and end that
   // capture. This allows them for a scope.
   class relaxed_capture {
@@ -431,13 +412,14 @@ class cuda final : public gpu {
     CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
   };
 
-  // The runtime gives its errors the driver's numbers.
-  void check(CUresult status, const char* action) const {
-    if (status == CUDA_SUCCESS) return;
-    const char* text = nullptr;
-    if (cu.GetErrorString(status, &text) != CUDA_SUCCESS || text == nullptr) text = "unknown error";
-    fail(std::string("CUDA could not ") + action + ": " + text + " (error " + std::to_string(status) + ")",
-         status);
+  void check(CUresult status, const char* action) const { cu.check(status, action); }
+
+  void* driver_function(const char* name, int version) const {
+    void* function = nullptr;
+    const bool found =
+        look_up_ != nullptr && version <= newest_ &&
+        look_up_(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS;
+    return found ? function : nullptr;
   }
 
   bool is_started(int device) const {
@@ -462,11 +444,8 @@ class cuda final : public gpu {
     return value;
   }
 
-  CUresult pointer_attribute(CUpointer_attribute which, void* result, const void* pointer) const {
-    return cu.PointerGetAttributes(1, &which, &result, reinterpret_cast<CUdeviceptr>(pointer));
-  }
-
   cuda_driver cu;
+  cuda_graphs graphs_{cu};
   CUresult (*look_up_)(const char*, void**, int, cuuint64_t, void*) = nullptr;
   int newest_ = 0;
   int devices_ = 0;
@@ -481,4 +460,4 @@ unsigned gpu::vendor() { return 0x10DE; }
 
 bool gpu::reset_keeps_variables() { return false; }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -1,4 +1,4 @@
-// The functions of NVIDIA's driver that cuda.cpp calls. They are looked up at run time, so that a program
+// The functions of NVIDIA's driver that this folder calls. They are looked up at run time, so that a program
 // starts on a machine with no driver, and each in a fixed version, whatever the toolkit. Device addresses are
 // good in every copy of the CUDA runtime, so the library needs no runtime of its own.
 #pragma once
@@ -6,10 +6,11 @@
 #include <cuda.h>
 
 #include <cstddef>
+#include <string>
 
 #include "../failure.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
 // CUmemcpyAttributes, which toolkits before 12.8 lack.
 struct batch_attributes {
@@ -21,6 +22,19 @@ struct batch_attributes {
 static_assert(sizeof(batch_attributes) == sizeof(CUmemcpyAttributes));
 static_assert(int{batch_attributes::in_stream_order} == CU_MEMCPY_SRC_ACCESS_ORDER_STREAM);
 static_assert(int{batch_attributes::during_the_call} == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL);
+#endif
+
+// CUgraphEdgeData and CUDA_KERNEL_NODE_PARAMS_v2, which toolkits before 12.3 and 12.0 lack.
+using edge_data = unsigned long long;
+struct kernel_node {
+  CUfunction function;
+  unsigned shape[7];
+  void** arguments;
+  void* more[3];
+};
+#if CUDA_VERSION >= 12030
+static_assert(sizeof(edge_data) == sizeof(CUgraphEdgeData) &&
+              sizeof(kernel_node) == sizeof(CUDA_KERNEL_NODE_PARAMS));
 #endif
 
 // X(name without "cu", version, parameters...). The prefix is left out because cuda.h renames some of the
@@ -42,6 +56,10 @@ static_assert(int{batch_attributes::during_the_call} == CU_MEMCPY_SRC_ACCESS_ORD
   X(StreamDestroy, 4000, CUstream)                                                                           \
   X(StreamGetCtx, 9020, CUstream, CUcontext*)                                                                \
   X(StreamGetId, 12000, CUstream, unsigned long long*)                                                       \
+  X(StreamGetFlags, 5050, CUstream, unsigned*)                                                               \
+  X(StreamBeginCapture, 10010, CUstream, CUstreamCaptureMode)                                                \
+  X(StreamEndCapture, 10000, CUstream, CUgraph*)                                                             \
+  X(LaunchHostFunc, 10000, CUstream, CUhostFn, void*)                                                        \
   X(StreamSynchronize, 2000, CUstream)                                                                       \
   X(StreamGetCaptureInfo, 11030, CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,                    \
     const CUgraphNode**, std::size_t*)                                                                       \
@@ -51,7 +69,6 @@ static_assert(int{batch_attributes::during_the_call} == CU_MEMCPY_SRC_ACCESS_ORD
   X(EventDestroy, 4000, CUevent)                                                                             \
   X(EventRecordWithFlags, 11010, CUevent, CUstream, unsigned)                                                \
   X(EventQuery, 2000, CUevent)                                                                               \
-  X(EventSynchronize, 2000, CUevent)                                                                         \
   X(StreamWaitEvent, 3020, CUstream, CUevent, unsigned)                                                      \
   X(MemHostAlloc, 2020, void**, std::size_t, unsigned)                                                       \
   X(MemFreeHost, 2000, void*)                                                                                \
@@ -66,6 +83,25 @@ static_assert(int{batch_attributes::during_the_call} == CU_MEMCPY_SRC_ACCESS_ORD
   X(StreamBatchMemOp, 11070, CUstream, unsigned, CUstreamBatchMemOpParams*, unsigned)                        \
   X(GraphAddMemcpyNode, 10000, CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t, const CUDA_MEMCPY3D*, \
     CUcontext)                                                                                               \
+  X(GraphAddMemsetNode, 10000, CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t,                       \
+    const CUDA_MEMSET_NODE_PARAMS*, CUcontext)                                                               \
+  X(GraphAddChildGraphNode, 10000, CUgraphNode*, CUgraph, const CUgraphNode*, std::size_t, CUgraph)          \
+  X(GraphGetNodes, 10000, CUgraph, CUgraphNode*, std::size_t*)                                               \
+  X(GraphNodeGetType, 10000, CUgraphNode, CUgraphNodeType*)                                                  \
+  X(GraphMemcpyNodeGetParams, 10000, CUgraphNode, CUDA_MEMCPY3D*)                                            \
+  X(GraphMemcpyNodeSetParams, 10000, CUgraphNode, const CUDA_MEMCPY3D*)                                      \
+  X(GraphMemsetNodeGetParams, 10000, CUgraphNode, CUDA_MEMSET_NODE_PARAMS*)                                  \
+  X(GraphMemsetNodeSetParams, 10000, CUgraphNode, const CUDA_MEMSET_NODE_PARAMS*)                            \
+  X(GraphKernelNodeGetParams, 12000, CUgraphNode, kernel_node*)                                              \
+  X(GraphChildGraphNodeGetGraph, 10000, CUgraphNode, CUgraph*)                                               \
+  X(GraphNodeGetDependencies, 10000, CUgraphNode, CUgraphNode*, std::size_t*)                                \
+  X(GraphNodeGetDependentNodes, 10000, CUgraphNode, CUgraphNode*, std::size_t*)                              \
+  X(GraphAddDependencies, 10000, CUgraph, const CUgraphNode*, const CUgraphNode*, std::size_t)               \
+  X(GraphRemoveDependencies, 10000, CUgraph, const CUgraphNode*, const CUgraphNode*, std::size_t)            \
+  X(GraphNodeGetEnabled, 11060, CUgraphExec, CUgraphNode, unsigned*)                                         \
+  X(GraphNodeSetEnabled, 11060, CUgraphExec, CUgraphNode, unsigned)                                          \
+  X(GraphDestroyNode, 10000, CUgraphNode)                                                                    \
+  X(GraphDestroy, 10000, CUgraph)                                                                            \
   X(UserObjectCreate, 11030, CUuserObject*, void*, CUhostFn, unsigned, unsigned)                             \
   X(UserObjectRelease, 11030, CUuserObject, unsigned)                                                        \
   X(GraphRetainUserObject, 11030, CUgraph, CUuserObject, unsigned, unsigned)                                 \
@@ -77,6 +113,9 @@ static_assert(int{batch_attributes::during_the_call} == CU_MEMCPY_SRC_ACCESS_ORD
 
 // These are null where the driver is too old. A member's name ends in its version.
 #define CUCONST_NEWER_DRIVER_FUNCTIONS(X)                                                              \
+  X(StreamGetCaptureInfo, 12030, CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,              \
+    const CUgraphNode**, const edge_data**, std::size_t*)                                              \
+  X(GraphNodeGetDependencies, 12030, CUgraphNode, CUgraphNode*, edge_data*, std::size_t*)              \
   X(StreamGetGreenCtx, 12040, CUstream, void**)                                                        \
   X(MemcpyBatchAsync, 12080, void*, void*, std::size_t*, std::size_t, batch_attributes*, std::size_t*, \
     std::size_t, std::size_t*, CUstream)                                                               \
@@ -90,12 +129,23 @@ struct cuda_driver {
   CUCONST_NEWER_DRIVER_FUNCTIONS(CUCONST_NEWER_MEMBER)
 #undef CUCONST_NEWER_MEMBER
 #undef CUCONST_MEMBER
+
+  // The runtime gives its errors the driver's numbers.
+  void check(CUresult status, const char* action) const {
+    if (status == CUDA_SUCCESS) return;
+    const char* text = nullptr;
+    if (GetErrorString(status, &text) != CUDA_SUCCESS || text == nullptr) text = "unknown error";
+    fail_because(
+        std::string("CUDA could not ") + action + ": " + text + " (error " + std::to_string(status) + ")",
+        status);
+  }
 };
 
 // The scatter kernel's one parameter.
 struct scatter_block {
   static constexpr std::size_t most_targets = 64;
-  static constexpr std::size_t short_size = 1024;  // a shorter parameter launches faster
+  // A shorter parameter launches faster, so there is a kernel for each of these sizes.
+  static constexpr std::size_t sizes[] = {32, 1024, 4096};
 
   CUdeviceptr source;  // 0 if the value is in `value`
   unsigned long long size;
@@ -104,6 +154,10 @@ struct scatter_block {
 };
 static_assert(offsetof(scatter_block, targets) == 16 && offsetof(scatter_block, value) == 528,
               "the kernel has these offsets");
+
+struct scatter_kernels {
+  CUfunction by_size[3];
+};
 
 // It is written in PTX and compiled by the driver, so the library needs no nvcc and runs on any card.
 // blockIdx.x picks the target. Each thread copies every (gridDim.y * blockDim.x)th byte.
@@ -133,7 +187,8 @@ NEXT:
   setp.ge.u64 %done, %i, %size;
   @%done ret;
   add.u64 %at, %block, %i;
-  @%inline ld.param.u8 %byte, [%at+528];
+  add.u64 %at, %at, 528;
+  @%inline ld.param.u8 %byte, [%at];
   add.u64 %at, %source, %i;
   @!%inline ld.global.u8 %byte, [%at];
   add.u64 %at, %target, %i;
@@ -143,4 +198,4 @@ NEXT:
 }
 )";
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -11,12 +11,13 @@
 
 #include "../failure.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
 using address = std::uintptr_t;  // on the device or the host
 using context_handle = void*;
 using stream_handle = void*;
 using event_handle = void*;
+using graph_handle = void*;
 
 // The two meanings of stream 0.
 inline stream_handle legacy_stream() { return reinterpret_cast<stream_handle>(1); }
@@ -32,20 +33,27 @@ struct context_facts {
   std::string architecture;         // the compiler's option for this card
   bool can_write_words = false;
   bool can_batch = false;
-  bool uploads_wait = false;      // a copy from ordinary host memory waits for its stream, however small
-  const void* witness = nullptr;  // an allocation that ends with the context, if pinned memory does not
+  bool uploads_wait = false;  // a copy from ordinary host memory waits for its stream, however small
+  bool can_call_host = false;
 };
 
 struct stream_facts {
   stream_handle handle = nullptr;
-  std::uint64_t id = 0;       // while it is captured, that of the capture
-  void* graph = nullptr;      // that it is being captured into
-  bool may_reuse_id = false;  // a stream that has been destroyed may have had the same
+  std::uint64_t id = 0;          // while it is captured, that of the capture
+  graph_handle graph = nullptr;  // that it is being captured into
+  bool may_reuse_id = false;     // a stream that has been destroyed may have had the same
 
   bool is_captured() const { return graph != nullptr; }
 };
 
 enum class memory_kind { unknown, pinned, device };  // ordinary host memory is unknown to the GPU
+
+struct memory_facts {
+  memory_kind kind = memory_kind::unknown;
+  address end = UINTPTR_MAX;        // of its allocation, where that is known
+  address for_kernels = 0;          // the address by which a kernel can read it, if any
+  std::uint64_t allocation_id = 0;  // never reused; 0 where that is not known
+};
 
 // The runtime's numbers for the direction of a copy.
 enum : int { host_to_device = 1, device_to_host = 2, device_to_device = 3, either_way = 4 };
@@ -68,6 +76,18 @@ struct transfers {
   std::size_t count() const { return sizes.size(); }
 };
 
+class graph_editor;
+
+// One value for many targets, by a kernel.
+struct scattering {
+  const address* targets;
+  std::size_t count;
+  address source;
+  std::size_t size;
+  bool is_in_parameter;  // or else the kernel reads the source
+};
+
+// What a vendor lacks keeps its default here, and is a false flag in context_facts or an error that says so.
 class gpu {
  public:
   // Opens the driver. That takes the dynamic loader's lock.
@@ -84,25 +104,31 @@ class gpu {
   virtual context_handle enter(context_handle context) = 0;
   virtual void leave(context_handle before) noexcept = 0;
   // A number for the current context that changes with a reset, after which it starts the device again.
-  virtual std::uint64_t identify(context_handle context, bool may_be_reset) = 0;
+  virtual std::uint64_t context_id(context_handle context, bool may_be_reset) = 0;
   virtual context_facts describe(context_handle context) = 0;
-  virtual bool has_shut_down() noexcept = 0;
+  virtual context_handle primary_if_started(int device) { return start(device); }
+  // Keeps a device's primary context from ending with the last runtime that uses it. A reset still ends it.
+  virtual void retain(int /*device*/) {}
+  virtual bool has_shut_down() noexcept { return false; }
 
-  // Memory. An allocation's number is never reused, and is 0 once its context has ended.
+  // Memory.
   virtual located locate(cuconst_locate ask, const void* placeholder, const std::string& unit,
                          site& result) = 0;
-  virtual memory_kind kind_of(const void* pointer) = 0;
-  virtual std::uint64_t allocation_number(const void* pointer) = 0;
+  virtual memory_facts describe_memory(const void* pointer) = 0;
   virtual std::byte* allocate_pinned(std::size_t size) = 0;
-  virtual void free_pinned(void* memory) noexcept = 0;
+  virtual void free_pinned(void* memory) noexcept = 0;  // waits for all kernels
   virtual address allocate(std::size_t size) = 0;
   virtual void free(address memory, stream_handle idle) = 0;  // waits for no kernel
 
-  // Streams. A new one waits for no other. `examine` throws if the stream cannot be used now.
-  virtual stream_handle create_stream() = 0;
+  // Streams. A blocking one and the legacy stream wait for each other. `examine` throws if the stream cannot
+  // be used now.
+  virtual stream_handle create_stream(bool is_blocking) = 0;
+  virtual bool is_blocking(stream_handle stream) noexcept = 0;
   virtual void destroy_stream(stream_handle stream) noexcept = 0;
   virtual stream_facts examine(stream_handle stream) = 0;
   virtual void finish(stream_handle stream) = 0;
+  // `function` may not use the GPU.
+  virtual void call_host(void (* /*function*/)(void*), void* /*data*/, stream_handle) {}
 
   // Events. `at_replay` makes a captured call take effect each time that the graph is launched.
   virtual event_handle create_event() = 0;
@@ -110,7 +136,6 @@ class gpu {
   virtual void record(event_handle event, stream_handle stream, bool at_replay = false) = 0;
   virtual void order_after(event_handle event, stream_handle stream, bool at_replay = false) = 0;
   virtual bool has_passed(event_handle event) = 0;
-  virtual void wait_for(event_handle event) = 0;
 
   // Queues a copy. Ordinary host memory is read or written before it returns, which may wait for the stream.
   enum class direction { upload, download, any };
@@ -119,27 +144,28 @@ class gpu {
 
   // These two return false, having done nothing, if the device turns out not to have them.
   // Puts the bytes in the command itself. Targets and sizes are multiples of 4.
-  virtual bool write_words(const transfers& all, stream_handle stream) = 0;
-  // Not on the legacy stream. The sources are pinned, or else a few bytes that are read during the call.
-  virtual bool copy_batch(transfers& all, bool is_pinned, stream_handle stream) = 0;
+  virtual bool write_words(const transfers&, stream_handle) { return false; }
+  // Not on the legacy stream. The sources are known to the GPU, or else a few bytes that are read during the
+  // call.
+  virtual bool copy_batch(transfers&, bool /*are_sources_known*/, stream_handle) { return false; }
 
-  // A kernel that stores one value to many targets. Loading it takes the dynamic loader's lock.
-  static constexpr std::size_t largest_scattered_from_host = 3568;
-  virtual void* load_scatter() = 0;
-  virtual void scatter(void* kernel, const address* targets, std::size_t count, address source,
-                       std::size_t size, stream_handle stream) = 0;
+  // Loading the kernel takes the dynamic loader's lock, and waits for running kernels.
+  static constexpr std::size_t largest_in_parameter = 3568;
+  virtual std::shared_ptr<void> load_scatter() {
+    fail_because("cuconst::scatter needs CUDA; under HIP, pass the stream itself", code::not_supported);
+  }
+  virtual void scatter(void* /*kernel*/, const scattering&, stream_handle) {}
 
-  // Graphs. Adds copies on the device to a capture, side by side.
-  virtual void capture_copies(const transfers& all, context_handle context, stream_handle stream) = 0;
+  // Adds copies on the device to a capture, side by side where that is faster.
+  virtual void capture_copies(const transfers& all, context_handle, stream_handle stream) {
+    for (std::size_t i = 0; i < all.count(); ++i)
+      copy(all.targets[i], all.sources[i], all.sizes[i], direction::any, stream);
+  }
   // Calls `end(data)` on some thread once the last user of the graph is gone, or at once if this fails. `end`
   // may not use the GPU. Where that time cannot be known, it never comes.
-  virtual void attach(void* graph, void (*end)(void*), void* data) = 0;
-
-  // Lets go of a pin, which may unload a plug-in and its modules.
-  virtual void drop(std::shared_ptr<void> pin) = 0;
-
-  // One of the driver's own functions, for the repair, which is written for one vendor.
-  virtual void* driver_function(const char* name, int version) = 0;
+  virtual void attach(graph_handle, void (* /*end*/)(void*), void* /*data*/) {}
+  // Null where graphs cannot be read and changed.
+  virtual graph_editor* graphs() { return nullptr; }
 };
 
 // Makes a context current for a scope.
@@ -164,7 +190,7 @@ class temporary_stream {
  public:
   temporary_stream(gpu& driver, context_handle context) : driver_(driver) {
     const entered inside(driver, context);
-    handle_ = driver.create_stream();
+    handle_ = driver.create_stream(false);
   }
   temporary_stream(const temporary_stream&) = delete;
   temporary_stream& operator=(const temporary_stream&) = delete;
@@ -177,4 +203,4 @@ class temporary_stream {
   stream_handle handle_ = nullptr;
 };
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -24,7 +24,14 @@
 
 #include "gpu.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+// The library's own copies must not come back to it through the linker's wrapper.
+#if CUCONST_DETAIL_IS_AMD
+extern "C" decltype(hipMemcpyAsync) __real_hipMemcpyAsync;
+#else
+#define __real_hipMemcpyAsync hipMemcpyAsync
+#endif
+
+namespace CUCONST_LIB {
 namespace {
 
 static_assert(int{code::exiting} == hipErrorDeinitialized && int{code::no_code} == hipErrorNoBinaryForGpu &&
@@ -38,15 +45,15 @@ hipStream_t raw(stream_handle stream) {
   return stream == legacy_stream() ? nullptr : static_cast<hipStream_t>(stream);
 }
 
-// A handle is never null.
-context_handle handle_of(int device) { return reinterpret_cast<context_handle>(address{1} + device); }
-int device_of(context_handle context) { return static_cast<int>(reinterpret_cast<address>(context) - 1); }
+// A handle is never null, and is aligned as a pointer would be.
+context_handle handle_of(int device) { return reinterpret_cast<context_handle>((address{1} + device) * 8); }
+int device_of(context_handle context) { return static_cast<int>(number(context) / 8 - 1); }
 
 void check(hipError_t status, const std::string_view action) {
   if (status == hipSuccess) return;
-  fail("HIP could not " + std::string(action) + ": " + hipGetErrorString(status) + " (error " +
-           std::to_string(status) + ")",
-       status);
+  fail_because("HIP could not " + std::string(action) + ": " + hipGetErrorString(status) + " (error " +
+                   std::to_string(status) + ")",
+               status);
 }
 
 // Makes a call for which an error is an answer, and so must not show in the program's hipGetLastError.
@@ -79,6 +86,17 @@ void* device_memory(std::size_t size) {
   return memory;
 }
 
+// It is never reused, and is 0 once the memory has been freed.
+std::uint64_t allocation_number(const void* pointer) {
+  std::uint64_t id = 0;  // HIP may fill only its low half, and counts from 0
+  const auto at = (hipDeviceptr_t)pointer;
+  const hipError_t status =
+      ask_quietly([&] { return hipPointerGetAttribute(&id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, at); });
+  if (status == hipErrorInvalidValue) return 0;
+  check(status, "examine device memory");
+  return id + 1;
+}
+
 // The time between two resets of a device. A reset frees all its memory, and with it the witness.
 struct device_life {
   void* witness = nullptr;
@@ -99,7 +117,7 @@ class hip final : public gpu {
     // With no driver, HIP 5 calls the device invalid.
     if (status != hipErrorNoDevice && status != hipErrorInvalidDevice) check(status, "count the devices");
     if (status != hipSuccess || devices_ == 0)
-      fail("HIP finds no device; check rocminfo and HIP_VISIBLE_DEVICES", code::no_device);
+      fail_because("HIP finds no device; check rocminfo and HIP_VISIBLE_DEVICES", code::no_device);
     lives_.reset(new std::atomic<device_life*>[devices_]());
   }
 
@@ -131,7 +149,7 @@ class hip final : public gpu {
   void leave(context_handle before) noexcept override { static_cast<void>(hipSetDevice(device_of(before))); }
 
   // Even a stream of the user's does not show that there was no reset, since it may be younger than one.
-  std::uint64_t identify(context_handle context, bool) override {
+  std::uint64_t context_id(context_handle context, bool) override {
     std::atomic<device_life*>& latest = lives_[device_of(context)];
     device_life* known = latest;
     if (known != nullptr && allocation_number(known->witness) == known->witness_number) return known->id;
@@ -155,15 +173,12 @@ class hip final : public gpu {
     context_facts facts;
     facts.device = device_of(context);
     facts.is_primary = true;
-    facts.witness = lives_[facts.device].load()->witness;
     facts.uploads_wait = true;
     hipDeviceProp_t card{};
     check(hipGetDeviceProperties(&card, facts.device), "examine the device");
     facts.architecture = std::string("--offload-arch=") + card.gcnArchName;
     return facts;
   }
-
-  bool has_shut_down() noexcept override { return false; }
 
   located locate(cuconst_locate ask, const void* placeholder, const std::string& unit,
                  site& result) override {
@@ -179,28 +194,18 @@ class hip final : public gpu {
     return located::found;
   }
 
-  memory_kind kind_of(const void* pointer) override {
+  memory_facts describe_memory(const void* pointer) override {
     hipPointerAttribute_t found{};
     const hipError_t status = ask_quietly([&] { return hipPointerGetAttributes(&found, pointer); });
-    if (status == hipErrorInvalidValue) return memory_kind::unknown;
+    if (status == hipErrorInvalidValue) return {};
     check(status, "examine a pointer");
 #if HIP_VERSION_MAJOR >= 6
-    if (found.type == hipMemoryTypeUnregistered) return memory_kind::unknown;
-    return found.type == hipMemoryTypeHost ? memory_kind::pinned : memory_kind::device;
+    if (found.type == hipMemoryTypeUnregistered) return {};
+    return {found.type == hipMemoryTypeHost ? memory_kind::pinned : memory_kind::device};
 #else
     const bool is_pinned = found.memoryType == hipMemoryTypeHost && found.isManaged == 0;
-    return is_pinned ? memory_kind::pinned : memory_kind::device;
+    return {is_pinned ? memory_kind::pinned : memory_kind::device};
 #endif
-  }
-
-  std::uint64_t allocation_number(const void* pointer) override {
-    std::uint64_t id = 0;  // HIP may fill only its low half, and counts from 0
-    const auto at = (hipDeviceptr_t)pointer;
-    const hipError_t status =
-        ask_quietly([&] { return hipPointerGetAttribute(&id, HIP_POINTER_ATTRIBUTE_BUFFER_ID, at); });
-    if (status == hipErrorInvalidValue) return 0;
-    check(status, "examine device memory");
-    return id + 1;
   }
 
   std::byte* allocate_pinned(std::size_t size) override {
@@ -233,14 +238,19 @@ class hip final : public gpu {
     return life.spare + (life.spare_size -= size);
   }
 
-  // No graph is known to have ended, so `free` has nothing to do.
-  void attach(void*, void (*)(void*), void*) override {}
   void free(address, stream_handle) override {}
 
-  stream_handle create_stream() override {
+  stream_handle create_stream(bool is_blocking) override {
     hipStream_t stream = nullptr;
-    check(hipStreamCreateWithFlags(&stream, hipStreamNonBlocking), "create a stream");
+    check(hipStreamCreateWithFlags(&stream, is_blocking ? hipStreamDefault : hipStreamNonBlocking),
+          "create a stream");
     return stream;
+  }
+
+  bool is_blocking(stream_handle stream) noexcept override {
+    unsigned flags = 0;
+    static_cast<void>(hipStreamGetFlags(raw(stream), &flags));
+    return (flags & hipStreamNonBlocking) == 0;
   }
 
   void destroy_stream(stream_handle stream) noexcept override {
@@ -252,7 +262,8 @@ class hip final : public gpu {
     hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
     const hipError_t status = ask_quietly([&] { return hipStreamIsCapturing(raw(stream), &state); });
     if (status == hipErrorStreamCaptureImplicit) {
-      fail("the default stream cannot be used while a graph is captured; pass the captured stream", status);
+      fail_because("the default stream cannot be used while a graph is captured; pass the captured stream",
+                   status);
     }
     check(status, "examine the stream");
     if (state == hipStreamCaptureStatusInvalidated)
@@ -300,47 +311,17 @@ class hip final : public gpu {
     return status == hipSuccess;
   }
 
-  void wait_for(event_handle event) override {
-    const relaxed_capture allowed;
-    check(hipEventSynchronize(static_cast<hipEvent_t>(event)), "wait for an event");
-  }
-
   void copy(address target, address source, std::size_t size, direction way, stream_handle stream) override {
     const relaxed_capture allowed;
     const hipMemcpyKind kind = way == direction::upload     ? hipMemcpyHostToDevice
                                : way == direction::download ? hipMemcpyDeviceToHost
                                                             : hipMemcpyDefault;
-    check(hipMemcpyAsync(reinterpret_cast<void*>(target), reinterpret_cast<void*>(source), size, kind,
-                         raw(stream)),
+    check(__real_hipMemcpyAsync(reinterpret_cast<void*>(target), reinterpret_cast<void*>(source), size, kind,
+                                raw(stream)),
           "copy");
   }
 
-  // One after another, because HIP runs each branch of a graph on a stream of its own.
-  void capture_copies(const transfers& all, context_handle, stream_handle stream) override {
-    for (std::size_t i = 0; i < all.count(); ++i)
-      copy(all.targets[i], all.sources[i], all.sizes[i], direction::any, stream);
-  }
-
-  bool write_words(const transfers&, stream_handle) override { return false; }
-  bool copy_batch(transfers&, bool, stream_handle) override { return false; }
-
-  void* load_scatter() override { refuse_scatter(); }
-  void scatter(void*, const address*, std::size_t, address, std::size_t, stream_handle) override {
-    refuse_scatter();
-  }
-
-  void drop(std::shared_ptr<void> pin) override {
-    const relaxed_capture allowed;
-    pin.reset();
-  }
-
-  void* driver_function(const char*, int) override { return nullptr; }
-
  private:
-  [[noreturn]] static void refuse_scatter() {
-    fail("cuconst::scatter needs CUDA; under HIP, pass the stream itself", code::not_supported);
-  }
-
   // Adds the node behind the stream's captured work, and the stream's next work behind the node.
   template <class AddNode>
   static void capture_event(AddNode add_node, event_handle event, stream_handle stream) {
@@ -374,4 +355,4 @@ unsigned gpu::vendor() { return CUCONST_DETAIL_IS_AMD ? 0x1002 : 0x10DE; }
 
 bool gpu::reset_keeps_variables() { return true; }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

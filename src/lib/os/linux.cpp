@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
+#include <sched.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -12,37 +14,26 @@
 
 #include "os.hpp"
 
-// Other versions of the library read and write these two, so they never change. Version 0.1 knows only the
-// first.
+// Null until this image's engine serves the process.
 extern "C" {
-__attribute__((used, visibility("hidden"))) std::atomic<int> cuconst_registry_state{0};
 __attribute__((used, visibility("hidden"))) std::atomic<const cuconst_table*> cuconst_serving_table{nullptr};
 }
 
-// Engines for different vendors' GPUs are no rivals, so each vendor has its own type of note for the state.
-// Version 0.1 is for NVIDIA, and takes any note with four bytes of content for its own.
-#if CUCONST_DETAIL_IS_AMD
-#define CUCONST_STATE_NOTE ".long 8, 8, 3\n.asciz \"cuconst\"\n.long cuconst_registry_state - ., 0"
-#else
-#define CUCONST_STATE_NOTE ".long 8, 4, 1\n.asciz \"cuconst\"\n.long cuconst_registry_state - ."
-#endif
-
+// Version 0.2 would call any table that it finds through its own type of note, 2, so this one is 4.
 __asm__(R"(
   .pushsection .note.cuconst, "a", %note
   .balign 4
-  )" CUCONST_STATE_NOTE R"(
-  .long 8, 8, 2
+  .long 8, 4, 4
   .asciz "cuconst"
-  .long cuconst_serving_table - ., 0
+  .long cuconst_serving_table - .
   .popsection
 )");
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 namespace os {
 namespace {
 
-enum registry_state : int { unused = 0, alone = 1, rivalled = 2 };
-enum note_type : unsigned { state_note = CUCONST_DETAIL_IS_AMD ? 3 : 1, table_note = 2 };
+std::atomic<bool> is_rivalled{false};
 
 // Calls visit(image) until it returns true. No image comes or goes meanwhile, and no other thread does the
 // same.
@@ -53,8 +44,8 @@ void for_each_image(Visit visit) {
                   &visit);
 }
 
-// The variable that an image's note of this type leads to, or null.
-void* noted_variable(const dl_phdr_info& image, note_type type) {
+// The table of the image's engine, if that serves the process. Notes of even types lead to one.
+const cuconst_table* serving_table(const dl_phdr_info& image) {
   for (int i = 0; i < image.dlpi_phnum; ++i) {
     const auto& segment = image.dlpi_phdr[i];
     if (segment.p_type != PT_NOTE) continue;
@@ -66,30 +57,14 @@ void* noted_variable(const dl_phdr_info& image, note_type type) {
       const std::size_t name = at + sizeof note;
       const std::size_t content = (name + note.n_namesz + mask) & ~mask;
       at = (content + note.n_descsz + mask) & ~mask;
-      if (at > segment.p_memsz || note.n_type != type || note.n_namesz != 8 || note.n_descsz < 4) continue;
+      if (at > segment.p_memsz || note.n_type % 2 != 0 || note.n_namesz != 8 || note.n_descsz < 4) continue;
       if (std::memcmp(notes + name, "cuconst", 8) != 0) continue;
       std::int32_t distance = 0;
       std::memcpy(&distance, notes + content, sizeof distance);
-      return notes + content + distance;
+      return *reinterpret_cast<std::atomic<const cuconst_table*>*>(notes + content + distance);
     }
   }
   return nullptr;
-}
-
-const cuconst_table* serving_table(const dl_phdr_info& image) {
-  const auto* table = static_cast<std::atomic<const cuconst_table*>*>(noted_variable(image, table_note));
-  return table != nullptr ? table->load() : nullptr;
-}
-
-// Marks both engines if the image has one that is in use.
-void meet_rival(const dl_phdr_info& image) {
-  auto* const state = static_cast<std::atomic<int>*>(noted_variable(image, state_note));
-  if (state == nullptr || state->load() == unused) return;
-  state->store(rivalled);
-  if (cuconst_registry_state.exchange(rivalled) == rivalled) return;
-  const bool is_executable = image.dlpi_name == nullptr || *image.dlpi_name == 0;
-  warn(std::string("error: ") + rivalry + " (it is in " +
-       (is_executable ? "the executable" : image.dlpi_name) + ")");
 }
 
 }  // namespace
@@ -99,7 +74,10 @@ image_span image_around(const volatile void* address) {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
   const char* path = nullptr;
+  // What the program started with is listed first, and the loader itself is among that.
+  bool is_past_loader = false;
   for_each_image([&](const dl_phdr_info& image) {
+    is_past_loader |= image.dlpi_addr == getauxval(AT_BASE) && image.dlpi_addr != 0;
     begin = UINTPTR_MAX;
     end = 0;
     for (int i = 0; i < image.dlpi_phnum; ++i) {
@@ -111,12 +89,18 @@ image_span image_around(const volatile void* address) {
     if (begin <= wanted && wanted < end) path = image.dlpi_name != nullptr ? image.dlpi_name : "";
     return path != nullptr;
   });
-  return path != nullptr ? image_span{begin, end, path} : image_span{wanted, wanted + 1, ""};
+  if (path == nullptr) return {wanted, wanted + 1, "", false};
+  // A loader that was run by hand has no AT_BASE.
+  return {begin, end, path, *path == 0 || (!is_past_loader && getauxval(AT_BASE) != 0)};
 }
 
 pin pin_image(const std::string& path) {
   void* handle = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
   return handle != nullptr ? pin(handle, dlclose) : nullptr;
+}
+
+void keep_loaded(const std::string& path) {
+  if (!path.empty()) dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 void* open_library(const char* name) { return dlopen(name, RTLD_NOW | RTLD_NODELETE); }
@@ -129,21 +113,23 @@ const cuconst_table* first_engine(const cuconst_table& own) {
   for_each_image([&](const dl_phdr_info&) {
     for_each_image([&](const dl_phdr_info& image) {
       const cuconst_table* table = serving_table(image);
-      if (table != nullptr && table->vendor == own.vendor && table->version >= own.version) first = table;
+      if (table == nullptr || table->vendor != own.vendor) return false;
+      if (table->version == own.version) {
+        first = table;
+      } else if (!is_rivalled.exchange(true)) {
+        warn(std::string("error: ") + rivalry + " (the other is in " +
+             (*image.dlpi_name == 0 ? "the executable" : image.dlpi_name) + ")");
+      }
       return first != nullptr;
     });
-    if (first != nullptr) return true;
-    for_each_image([&](const dl_phdr_info& image) { return meet_rival(image), false; });
-    if (cuconst_registry_state.load() == unused) cuconst_registry_state = alone;
-    cuconst_serving_table = first = &own;
+    if (first == nullptr) cuconst_serving_table = first = &own;
     return true;
   });
-  const std::string path = image_around(first).path;
-  if (!path.empty()) dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  keep_loaded(image_around(first).path);
   return first;
 }
 
-bool has_rival() { return cuconst_registry_state.load(std::memory_order_relaxed) == rivalled; }
+bool has_rival() { return is_rivalled.load(std::memory_order_relaxed); }
 
 bool loader_forbids_gpu() { return false; }
 bool has_killed_other_threads() { return false; }
@@ -162,9 +148,11 @@ bool is_readable(const volatile void* address) {
 
 std::uintptr_t this_thread() { return static_cast<std::uintptr_t>(pthread_self()); }
 
+void pause() { sched_yield(); }
+
 void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);
 }
 
 }  // namespace os
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -10,13 +10,14 @@
 
 #include "../failure.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 namespace os {
 
 struct image_span {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
-  std::string path;  // empty for the executable
+  std::string path;           // empty for the executable
+  bool is_permanent = false;  // it cannot be unloaded; any other image is a *plug-in*
 
   bool has(const volatile void* address) const {
     return reinterpret_cast<std::uintptr_t>(address) - begin < end - begin;
@@ -31,6 +32,9 @@ image_span image_around(const volatile void* address);
 using pin = std::shared_ptr<void>;
 pin pin_image(const std::string& path);
 
+// The same for good.
+void keep_loaded(const std::string& path);
+
 // Opens a library for good. Null if there is none.
 void* open_library(const char* name);
 void* function_in(void* library, const char* name);
@@ -39,11 +43,15 @@ void* function_in(void* library, const char* name);
 // stays loaded.
 const cuconst_table* first_engine(const cuconst_table& own);
 
-// Whether the process also has an engine that is too old to join. Then neither may write.
+// Whether the process also has an engine of another version, which it cannot join. Then this one may not
+// write.
 bool has_rival();
 constexpr const char* rivalry =
-    "this process has two cuconst registries, because one of its libraries has a cuconst that is too old to "
-    "join the other, so a write would miss some copies; rebuild it with the newer cuconst";
+    "this process has two cuconst registries, because one of its libraries has another version of cuconst, "
+    "so a write would miss some copies; build them all with the same one";
+
+// Whether the linker can hand the library every kernel launch. Windows' cannot.
+constexpr bool sees_launches = !CUCONST_DETAIL_IS_WINDOWS;
 
 // Windows holds a lock while a DLL's static objects are made or destroyed, and calling the GPU under it can
 // hang. This says whether the thread has that lock.
@@ -70,11 +78,20 @@ inline std::string_view name_at(const char* text) {
   return {};
 }
 
+// The pointer at such an address, or null.
+inline const void* pointer_at(const void* address) {
+  const bool is_there = number(address) % alignof(void*) == 0 && is_readable(address);
+  return is_there ? *static_cast<const void* const*>(address) : nullptr;
+}
+
 // Zero is no thread.
 std::uintptr_t this_thread();
+
+// Lets other threads run for a moment.
+void pause();
 
 // A forked child has only the thread that forked, so locks must be in a known state then.
 void around_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
 
 }  // namespace os
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

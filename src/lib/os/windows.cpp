@@ -14,7 +14,7 @@
 
 static_assert(sizeof(void*) == 8, "cuconst needs 64-bit Windows");
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 namespace os {
 namespace {
 
@@ -31,8 +31,8 @@ meeting_place* open_meeting_place(unsigned vendor) {
   FILETIME start{};
   FILETIME ignored{};
   GetProcessTimes(GetCurrentProcess(), &start, &ignored, &ignored, &ignored);
-  const std::string name = "cuconst-" + std::to_string(vendor) + "-" + std::to_string(GetCurrentProcessId()) +
-                           "-" + std::to_string(start.dwLowDateTime);
+  const std::string name = "cuconst-table-" + std::to_string(vendor) + "-" +
+                           std::to_string(GetCurrentProcessId()) + "-" + std::to_string(start.dwLowDateTime);
   const HANDLE memory = CreateFileMappingA(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE, 0,
                                            sizeof(meeting_place), name.c_str());
   return static_cast<meeting_place*>(memory != nullptr ? MapViewOfFile(memory, FILE_MAP_WRITE, 0, 0, 0)
@@ -86,14 +86,15 @@ image_span image_around(const volatile void* address) {
   const auto wanted = reinterpret_cast<std::uintptr_t>(address);
   // Its headers would give its size too, but another thread may be unloading it.
   const HMODULE module = module_around(address, GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT);
-  if (module == nullptr) return {wanted, wanted + 1, ""};
+  if (module == nullptr) return {wanted, wanted + 1, "", false};
   const auto begin = reinterpret_cast<std::uintptr_t>(module);
   std::uintptr_t end = begin;
   MEMORY_BASIC_INFORMATION pages{};
   while (VirtualQuery(reinterpret_cast<void*>(end), &pages, sizeof pages) != 0 &&
          pages.AllocationBase == module)
     end += pages.RegionSize;
-  return {begin, end, module != GetModuleHandleW(nullptr) ? path_of(module) : ""};
+  const bool is_executable = module == GetModuleHandleW(nullptr);
+  return {begin, end, is_executable ? "" : path_of(module), is_executable};
 }
 
 pin pin_image(const std::string& path) {
@@ -104,6 +105,11 @@ pin pin_image(const std::string& path) {
   EnterCriticalSection(loader_lock);
   LeaveCriticalSection(loader_lock);
   return nullptr;
+}
+
+void keep_loaded(const std::string& path) {
+  HMODULE module = nullptr;
+  if (!path.empty()) GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, widened(path).c_str(), &module);
 }
 
 // Only in the system's folder, so that a file of that name beside a document is never run.
@@ -126,7 +132,7 @@ const cuconst_table* first_engine(const cuconst_table& own) {
 
   const cuconst_table* first = nullptr;
   if (place->first.compare_exchange_strong(first, &own)) first = &own;
-  if (first->version < own.version) {
+  if (first->version != own.version) {
     if (place->is_rivalled.exchange(1) == 0) warn(std::string("error: ") + rivalry);
     first = &own;
   }
@@ -153,7 +159,9 @@ bool is_readable(const volatile void* address) {
 
 std::uintptr_t this_thread() { return GetCurrentThreadId(); }
 
+void pause() { SwitchToThread(); }
+
 void around_fork(void (*)(), void (*)(), void (*)()) {}
 
 }  // namespace os
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

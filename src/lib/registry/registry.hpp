@@ -1,21 +1,23 @@
 // Which shared variables exist, and which copies each has. Every file that includes a declaration adds one
 // copy, known by its placeholder. include/cuconst/detail/registration.hpp explains how they get here, and
-// src/names/identity.hpp which of them are one variable. The registry knows no GPU and has no lock of its
+// src/names/grouping.hpp which of them are one variable. The registry knows no GPU and has no lock of its
 // own.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <list>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "../../names/identity.hpp"
+#include "../../names/grouping.hpp"
 #include "../os/os.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
 namespace names = cuconst::names;
 using extent = cuconst_extent;
@@ -23,72 +25,63 @@ using piece = cuconst_piece;
 
 struct variable;
 
+// An executable or shared library that has copies.
 struct image {
+  cuconst_image* stub = nullptr;
   os::image_span span;
   std::size_t copies = 0;
-  std::size_t awaited = 0;   // copies that wait for the image and are not active yet
-  bool has_started = false;  // its stub has been made, so all its modules should be registered
-  bool has_stopped = false;
-  bool was_warned_of = false;
+  std::size_t awaited = 0;    // copies with storage that have not been activated yet
+  bool has_stopped = false;   // its late modules may be gone
   std::uintptr_t closer = 0;  // the thread that is unloading it
 
-  // Empty while the image is being closed, when opening it could run its constructors again.
-  std::string path_to_pin() const { return closer == 0 ? span.path : ""; }
-
-  // An image with no copies left has been unloaded, unless the process is exiting.
-  bool is_mapped() const;
+  // Until then its runtime should be left alone: CUDA 12's static one ignores every module that is registered
+  // after its first call.
+  bool has_started() const { return stub->has_started_ != 0 && awaited == 0; }
 };
 
 struct copy {
-  const void* placeholder = nullptr;
-  std::size_t size = 0;
-  std::size_t alignment = 1;
-  std::string unit;                 // the file that has it
-  cuconst_locate locate = nullptr;  // null if that file has no device code
-  bool is_late = false;             // its module may be registered only after it is activated
-  bool may_come_first = false;      // though late, it may be registered before the image's other files
-  bool is_asked_last = false;  // asking for it would hide from its runtime the files that are yet to register
-  bool is_device_linked = false;
-  bool is_spare = false;  // it belongs to no file, and no kernel uses it
-
-  // The registry sets these.
   std::uint64_t id = 0;  // never reused
   variable* owner = nullptr;
-  image* home = nullptr;
+  image* in = nullptr;
+  const void* placeholder = nullptr;
+  std::size_t size = 0;
+  std::size_t alignment = 0;        // 0 if it is not known
+  cuconst_locate locate = nullptr;  // null if its file has no device code
+  unsigned flags = 0;               // of its declaration
+  std::string unit;                 // the file that has it
+  std::string objection;            // why the variable cannot be used while this copy is loaded
   bool is_active = false;
 
-  // Whether it is filled once all such copies of its image are active.
-  bool waits_for_image() const { return is_late || is_asked_last; }
+  bool has(unsigned flag) const { return (flags & flag) != 0; }
 };
 
 // It outlives its copies, so that handles stay good and a reloaded plug-in finds the value.
 struct variable {
-  // These four never change.
+  // These three never change.
   std::size_t index = 0;
   std::string name;
-  std::string title;          // 'taps' (filter.cuh:7)
-  bool is_of_macros = false;  // as against one that was added by name
+  std::string title;  // 'taps' (filter.cuh:7)
 
-  std::vector<names::origin> origins;  // the distinct ones
-  std::vector<copy*> copies;
+  std::string header;      // empty if only the repair shares it
+  std::list<copy> copies;  // in the order of their ids
   std::size_t size = 0;
-  std::size_t alignment = 1;
-  std::size_t misfits = 0;       // copies of another size or alignment
-  std::uint64_t revision = 1;    // changes with the set of active copies
-  std::uint64_t generation = 0;  // changes when it comes back with another size
-  bool was_warned_of = false;
+  std::size_t alignment = 0;
+  unsigned spaces = 0;                     // CUCONST_IN_CONSTANT and CUCONST_IN_GLOBAL, of all its copies
+  std::size_t odd_copies = 0;              // that have another shape or an objection
+  std::atomic<std::uint64_t> revision{1};  // changes with the set of active copies
+  std::uint64_t generation = 0;            // changes when it comes back with another size
 
-  int users = 0;      // calls that are using its copies' addresses
-  int unloaders = 0;  // threads that wait for those calls to end
-
-  // Throws a failure if the copies differ in size or alignment.
-  void check_copies_fit() const;
+  // Throws a failure if there are odd copies.
+  void check_usable() const;
+  // The repair knows variables only by name, so it takes copies of different sizes for unrelated. Says so
+  // once.
+  bool is_left_apart() const;
 };
 
 inline variable& variable_of(const extent& part) { return *static_cast<variable*>(part.start.variable); }
 
-// Most calls that pass through an overload or the repair concern no shared variable, and must cost next to
-// nothing. This rules them out without a lock: hashed bits that are never cleared. False is certain.
+// Most calls that pass through a wrapper concern no shared variable, and must cost next to nothing. This
+// rules them out without a lock: hashed bits that are never cleared. False is certain.
 class address_filter {
  public:
   void add(std::uintptr_t key) { slots_[slot(key)].store(true, std::memory_order_relaxed); }
@@ -100,60 +93,50 @@ class address_filter {
   std::atomic<bool> slots_[1 << bits] = {};
 };
 
-inline std::uintptr_t number(const volatile void* address) {
-  return reinterpret_cast<std::uintptr_t>(address);
-}
-
 class registry {
  public:
-  registry() = default;
-  registry(const registry&) = delete;
-  registry& operator=(const registry&) = delete;
-  ~registry();
-
-  // Adds a macro's copy, and tells the user of any doubt about it.
+  // A macro's copy, and one that the repair shares by the name in `declared.written_`.
   copy& add(const cuconst_declaration& declared, const char* signature);
-  // Adds a copy to the variable of this name that is apart from all the macros' variables.
-  copy& add_by_name(const std::string& name, copy described);
+  copy& add_named(const cuconst_declaration& declared, const char* objection);
   void remove(copy& gone);
 
-  image* image_at(const volatile void* address);
-  const std::vector<variable*>& variables() const { return variables_; }
+  // Null if it has no copy.
+  image* image_of(const cuconst_image* stub);
+  image* image_at(const void* address);
+  std::deque<variable>& variables() { return variables_; }
 
-  // What a placeholder, or a byte in one, stands for. The variable is null if it is none of a macro's.
+  // What a placeholder, or a byte in one, stands for. The variable is null if it is not shared.
   cuconst_place place_of(const volatile void* address) const;
-  cuconst_symbol symbol_at(const volatile void* address, cuconst_locate file);
-  cuconst_symbol symbol_named(std::string_view name, cuconst_locate file);
-  void note_repaired(const void* placeholder);
+  cuconst_symbol symbol_at(const void* address, const cuconst_image* caller) const;
+  cuconst_symbol symbol_named(std::string_view text, const cuconst_image* caller);
   address_filter placeholders;
 
   // These throw a failure that says what is wrong.
-  variable& find(std::string_view name) const;
+  variable& find(std::string_view name);
   static void check_range(const char* verb, const extent& part, std::size_t offset, std::size_t size);
   void check(const piece& part) const;
 
  private:
-  // It stays after its last copy has gone, because a thread may still write while the process exits.
   struct placeholder_entry {
-    variable* owner;
-    std::size_t size;
-    image* home;        // set when there are no users left
-    std::size_t users;  // under -rdc many files may have one placeholder
-    bool is_repaired;
+    variable* owner = nullptr;
+    std::size_t size = 0;
+    const cuconst_image* known_to = nullptr;  // the image whose runtime has registered it
+    std::size_t users = 0;                    // under -rdc many files may have one placeholder
   };
 
-  variable& new_variable(const std::string& name, const std::string& place);
-  variable& variable_for(const names::origin& from, variable* at_placeholder, bool is_definition);
-  copy& attach(variable& owner, copy described);
-  image& image_for(const void* inside);
-  bool is_loaded(const variable& each) const;
-  std::vector<variable*> named(std::string_view name, bool in_any_namespace) const;
+  variable& variable_at(std::size_t group, const std::string& name);
+  variable& variable_of_macro(const names::origin& from, variable* at_placeholder, std::string& objection);
+  variable& variable_of_repair(const std::string& name, std::size_t size, variable* at_placeholder);
+  variable* variable_at_placeholder(const cuconst_declaration& declared);
+  copy& attach(variable& owner, const cuconst_declaration& declared, std::string objection);
+  std::vector<variable*> named(std::string_view text, names::fit wanted);
 
-  std::vector<variable*> variables_;
-  std::multimap<std::string, variable*, std::less<>> by_stem_;
+  names::grouping groups_;
+  std::deque<variable> variables_;                  // one for each group
+  std::map<std::string, variable*> of_the_repair_;  // by name, without spaces
   std::map<std::uintptr_t, placeholder_entry> by_placeholder_;
-  std::vector<image*> images_;
+  std::map<const cuconst_image*, image> images_;
   std::uint64_t next_id_ = 1;
 };
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

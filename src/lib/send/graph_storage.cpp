@@ -1,41 +1,53 @@
 #include "graph_storage.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
 void graph_storage::bury(void* ended) {
   auto* const gone = static_cast<record*>(ended);
   std::atomic<record*>& dead = gone->owner->dead_;
   gone->tokens.clear();
   gone->next_dead = dead.load();
-  while (!dead.compare_exchange_weak(gone->next_dead, gone)) {
-  }
+  while (!dead.compare_exchange_weak(gone->next_dead, gone)) continue;
 }
 
-address graph_storage::keep(const std::shared_ptr<gpu_context>& home, void* graph, const std::byte* bytes,
-                            std::size_t size, const pins_by_path& pins, std::vector<token> tokens) {
-  gpu& driver = home->driver;
-  auto* const kept = new record{this, home, pins, std::move(tokens)};
-  driver.attach(graph, bury, kept);
+address graph_storage::keep(const std::shared_ptr<gpu_context>& device, graph_handle graph,
+                            std::vector<token> tokens, std::size_t size, memory_kind kind) {
+  auto* const kept = new record{this, device, std::move(tokens), {}};
+  device->driver.attach(graph, bury, kept);
   if (size == 0) return 0;
-  const entered inside(driver, home->handle);
-  kept->memory = driver.allocate(size);
-  driver.copy(kept->memory, reinterpret_cast<address>(bytes), size, gpu::direction::upload,
-              home->idle_stream);
-  driver.finish(home->idle_stream);
-  return kept->memory;
+  if (kind != memory_kind::device) kept->on_host.resize(size);
+  kept->start = kind == memory_kind::device ? device->allocate(size) : number(kept->on_host.data());
+  kept->size = size;
+  const std::lock_guard lock(mutex_);
+  by_end_[kept->start + size] = kept;
+  return kept->start;
 }
 
-void graph_storage::collect(pins_by_path& pins) {
+bool graph_storage::has(address byte) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_end_.upper_bound(byte);
+  return found != by_end_.end() && found->second->start <= byte && !found->second->device->has_ended;
+}
+
+void graph_storage::collect_dead() {
   for (record* next = dead_.exchange(nullptr); next != nullptr;) {
-    record* const gone = std::exchange(next, next->next_dead);
-    pins.insert(gone->pins.begin(), gone->pins.end());
-    quietly([gone] {
-      if (gone->memory == 0 || !gone->home->is_alive()) return;
-      const entered inside(gone->home->driver, gone->home->handle);
-      gone->home->driver.free(gone->memory, gone->home->idle_stream);
-    });
-    delete gone;
+    const std::unique_ptr<record> gone(std::exchange(next, next->next_dead));
+    const std::lock_guard lock(mutex_);
+    const auto found = by_end_.find(gone->start + gone->size);
+    if (found == by_end_.end() || found->second != gone.get()) continue;
+    by_end_.erase(found);
+    if (gone->on_host.empty() && !gone->device->has_ended) quietly([&] { gone->device->free(gone->start); });
   }
 }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+void graph_storage::give_back(gpu_context& device) {
+  const std::lock_guard lock(mutex_);
+  for (auto each = by_end_.begin(); each != by_end_.end();) {
+    const record& kept = *each->second;
+    const bool is_its_own = kept.device.get() == &device && kept.on_host.empty();
+    each = is_its_own ? by_end_.erase(each) : std::next(each);
+    if (is_its_own) device.free(kept.start);
+  }
+}
+
+}  // namespace CUCONST_LIB

@@ -1,48 +1,55 @@
-// A captured copy reads its source again at each replay, and writes to the modules that existed at capture.
-// So a captured write leaves the graph its value, in device memory, and a pin on each plug-in that it writes
-// to. The driver says when the last graph or executable graph that has them is gone, but may not be called
-// then, so they wait here until the next write.
+// A captured copy reads its source again at each replay, so what the library captures needs memory that lives
+// as long as the graph. The driver says when the last graph or executable graph that has it is gone, but may
+// not be called then, so the memory waits here until the next write.
 #pragma once
 
 #include <atomic>
 #include <map>
 #include <memory>
-#include <string>
+#include <mutex>
 #include <vector>
 
-#include "../os/os.hpp"
 #include "gpu_context.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
-
-using pins_by_path = std::map<std::string, os::pin>;
+namespace CUCONST_LIB {
 
 // A graph keeps a copy of a token while it lives, so the token's use count shows whether any does.
 using token = std::shared_ptr<void>;
 
 class graph_storage {
  public:
-  // Gives the graph the pins, the tokens and `size` bytes, and returns where those are. It waits for no
-  // kernel.
-  address keep(const std::shared_ptr<gpu_context>& home, void* graph, const std::byte* bytes,
-               std::size_t size, const pins_by_path& pins, std::vector<token> tokens);
+  // Gives the graph the tokens and some memory, on the device or the host, and returns where that is. It
+  // waits for no kernel.
+  address keep(const std::shared_ptr<gpu_context>& device, graph_handle graph, std::vector<token> tokens,
+               std::size_t size = 0, memory_kind kind = memory_kind::device);
 
-  // Frees the memory of graphs that are gone, and adds their pins to `pins`. Hold no lock or turn.
-  void collect(pins_by_path& pins);
-  bool has_garbage() const { return dead_.load(std::memory_order_relaxed) != nullptr; }
+  // Whether the byte is in memory that a graph was given.
+  bool has(address byte);
+
+  // Frees the memory of graphs that are gone.
+  void collect() {
+    if (dead_.load(std::memory_order_relaxed) != nullptr) collect_dead();
+  }
+
+  // Frees all in a context that is about to end.
+  void give_back(gpu_context& device);
 
  private:
   struct record {
     graph_storage* owner;
-    std::shared_ptr<gpu_context> home;
-    pins_by_path pins;
+    std::shared_ptr<gpu_context> device;
     std::vector<token> tokens;
-    address memory = 0;
+    std::vector<std::byte> on_host;
+    address start = 0;
+    std::size_t size = 0;
     record* next_dead = nullptr;
   };
   static void bury(void* ended);
+  void collect_dead();
 
   std::atomic<record*> dead_{nullptr};
+  std::mutex mutex_;
+  std::map<address, record*> by_end_;  // those whose memory has not been freed
 };
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -1,11 +1,11 @@
 #include "plan.hpp"
 
-#include <cstdlib>
+#include <algorithm>
 #include <cstring>
 
 #include "gpu_context.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 namespace {
 
 // True if `next`, which starts no earlier, touches `last` at the same distance in every copy.
@@ -31,14 +31,9 @@ void plan::join() {
   runs_.clear();
   by_address_.clear();
   for (placed_piece& each : pieces_) by_address_.push_back(&each);
-  if (pieces_.size() > 1) {
-    std::qsort(by_address_.data(), by_address_.size(), sizeof(void*),
-               [](const void* left, const void* right) {
-                 const address ours = (*static_cast<placed_piece* const*>(left))->at.target(0);
-                 const address theirs = (*static_cast<placed_piece* const*>(right))->at.target(0);
-                 return ours < theirs ? -1 : ours > theirs ? 1 : 0;
-               });
-  }
+  std::sort(by_address_.begin(), by_address_.end(), [](const placed_piece* left, const placed_piece* right) {
+    return left->at.target(0) < right->at.target(0);
+  });
   for (placed_piece* each : by_address_) {
     run& part = each->at;
     if (runs_.empty() || !continues(runs_.back(), part))
@@ -46,7 +41,7 @@ void plan::join() {
     run& last = runs_.back();
     const std::size_t into = part.target(0) - last.target(0);
     part.payload_offset = last.payload_offset + into;
-    if (into + part.size > last.size) last.size = into + part.size;
+    last.size = std::max(last.size, into + part.size);
   }
 }
 
@@ -66,34 +61,35 @@ const char* name_of(strategy chosen) {
       return "words";
     case strategy::batch:
       return "batch";
-    case strategy::chain:
-      return "chain";
     case strategy::scatter:
       return "scatter";
     case strategy::nodes:
       return "nodes";
+    case strategy::fetch:
+      return "fetch";
   }
   return "";
 }
 
 strategy choose(const workload& work) {
-  // A value that is too large to stage crosses the bus once.
-  if (work.bytes > staging::largest) return work.traffic > work.bytes ? strategy::chain : strategy::loop;
+  // Copying on from the first copy would spare the bus, but that runs as a kernel, and so would wait for a
+  // full GPU where CUDA's own upload does not.
+  if (work.needs_staging && work.bytes > staging::largest) return strategy::loop;
 
   // Microseconds for the write and one launch, fitted to an H100 and an H200. Only their order matters.
   constexpr double never = 1e30;
   const auto transfers = static_cast<double>(work.transfers);
   const double kilobytes = static_cast<double>(work.bytes) / 1024;
-  const double to_stage = kilobytes < 23 ? 0.45 * kilobytes : 8 + 0.1 * kilobytes;
+  const double to_stage = work.needs_staging ? std::min(0.45 * kilobytes, 8 + 0.1 * kilobytes) : 0;
   const double to_leave_legacy = work.on_legacy_stream ? 3 + 0.1 * kilobytes : 0;
 
   const double by_loop = 5.5 + 2.8 * transfers + 0.15 * static_cast<double>(work.traffic) / 1024;
   const double by_words = work.words != 0 ? 3.2 + 0.72 * static_cast<double>(work.words) : never;
   const double to_batch = work.is_few_bytes ? 5.5 + 0.4 * transfers : 8 + 0.8 * transfers + to_stage;
-  const double by_batch = work.can_batch ? to_batch + to_leave_legacy : never;
+  const double by_batch = work.can_batch && work.transfers > 1 ? to_batch + to_leave_legacy : never;
 
   if (by_words <= by_loop && by_words <= by_batch) return strategy::words;
   return by_batch < by_loop ? strategy::batch : strategy::loop;
 }
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

@@ -8,7 +8,7 @@
 
 #include "../gpu/gpu.hpp"
 
-namespace cuconst_lib CUCONST_DETAIL_HIDDEN {
+namespace CUCONST_LIB {
 
 struct run {
   const std::vector<site>* sites;  // of the variable in which it starts
@@ -49,10 +49,14 @@ enum class strategy {
   loop,     // one copy call for each run in each copy
   words,    // stream memory operations, which carry the value in the command
   batch,    // one batched copy
-  chain,    // one upload, then copies on the device
   scatter,  // our kernel; only on request
   nodes,    // in a graph: copies on the device, side by side
+  fetch,    // in a graph: our kernel reads pinned memory into the device's, and then the same
 };
+
+// `fetch` is for sizes that one kernel reads quickly, and beats the loop from this many sites on.
+constexpr std::size_t largest_fetched = 16 << 10;
+constexpr std::size_t fewest_fetched_for = 4;
 
 const char* name_of(strategy chosen);
 
@@ -60,13 +64,14 @@ const char* name_of(strategy chosen);
 struct workload {
   std::size_t transfers = 0;  // contiguous ranges to write, over all copies
   std::size_t bytes = 0;      // of the payload
+  bool needs_staging = false;
   std::size_t traffic = 0;    // bytes over all copies
   std::size_t words = 0;      // stream memory operations that would do it; 0 if they cannot
-  bool is_few_bytes = false;  // so that a batch needs no staging
+  bool is_few_bytes = false;  // so that a batch takes them from ordinary memory
   bool can_batch = false;
   bool on_legacy_stream = false;
 };
 
 strategy choose(const workload& work);
 
-}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace CUCONST_LIB

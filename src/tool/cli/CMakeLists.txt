@@ -6,8 +6,10 @@ cuconst_own_target(cuconst_commands)
 set_target_properties(cuconst_commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(cuconst_commands PUBLIC cuconst_judging PRIVATE ${CMAKE_DL_LIBS})
 
-include("${PROJECT_SOURCE_DIR}/src/lib/repair/wrapped.cmake")
-list(JOIN CUCONST_WRAPPED ",--wrap=" wrapped)
+include("${PROJECT_SOURCE_DIR}/src/lib/repair/hooks.cmake")
+cuconst_read_link_flags(link.flags wrap_options)
+list(JOIN wrap_options "," wrap_options)
+list(JOIN CUCONST_HOOKS ",--wrap=" hooks)
 file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH bin_to_prefix "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_PREFIX}")
 file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
@@ -16,7 +18,7 @@ target_compile_definitions(cuconst_commands
   PUBLIC CUCONST_BIN_TO_LIB="${bin_to_lib}" CUCONST_BIN_TO_PREFIX="${bin_to_prefix}"
   PRIVATE CUCONST_LIB_TO_INCLUDE="${lib_to_include}" CUCONST_LIB_TO_DATA="${lib_to_data}"
   CUCONST_HAS_OBSERVER=$<TARGET_EXISTS:cuconst_observer>
-  CUCONST_WRAP_OPTIONS="--wrap=${wrapped}" CUCONST_NAME_WORDS=${CUCONST_NAME_WORDS})
+  CUCONST_WRAP_OPTIONS="${wrap_options},--wrap=${hooks}" CUCONST_NAME_WORDS=${CUCONST_NAME_WORDS})
 
 add_executable(cuconst_tool main.cpp)
 add_executable(cuconst::tool ALIAS cuconst_tool)

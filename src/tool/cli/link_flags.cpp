@@ -29,7 +29,7 @@ std::string as_pattern(const std::filesystem::path& path) {
   return pattern;
 }
 
-// src/lib/repair/wrappers/registration.cpp explains this form.
+// src/lib/repair/hooks.cpp explains this form.
 std::string name_definitions(const std::vector<std::string>& lists) {
   std::string text;
   for (const std::string& list : lists) {
@@ -58,21 +58,23 @@ std::string name_definitions(const std::vector<std::string>& lists) {
 std::string link_flags(const std::vector<std::string>& lists, const std::string& compiler) {
   const std::string names = name_definitions(lists);
   const std::filesystem::path folder = library_folder();
-  const std::filesystem::path wrappers = folder / "libcuconst_repair.a";
+  const std::filesystem::path hooks = folder / "libcuconst_repair.a";
+  const std::filesystem::path wrappers = folder / "libcuconst_stub.a";
   const std::filesystem::path library = folder / "libcuconst.so";
-  for (const auto& needed : {wrappers, library}) {
+  for (const auto& needed : {hooks, wrappers, library}) {
     if (std::filesystem::exists(needed)) continue;
     throw std::runtime_error(
         "the repair needs " + needed.string() +
         ", which is missing; build and install cuconst on a machine with the CUDA toolkit");
   }
   if (compiler != "nvcc") {
-    return "-Wl,--whole-archive " + as_pattern(wrappers) + " -Wl,--no-whole-archive " + as_pattern(library) +
-           " -Xlinker -rpath -Xlinker " + as_pattern(folder) + " -Wl," CUCONST_WRAP_OPTIONS + names + "\n";
+    return "-Wl,--whole-archive " + as_pattern(hooks) + " -Wl,--no-whole-archive " + as_pattern(wrappers) +
+           " " + as_pattern(library) + " -Xlinker -rpath -Xlinker " + as_pattern(folder) +
+           " -Wl," CUCONST_WRAP_OPTIONS + names + "\n";
   }
-  return "-Xnvlink=--ignore-host-info -Xlinker=--whole-archive," + as_pattern(wrappers) +
-         ",--no-whole-archive," + as_pattern(library) + ",-rpath," + as_pattern(folder) +
-         " -Xlinker=" CUCONST_WRAP_OPTIONS + names + "\n";
+  return "-Xnvlink=--ignore-host-info -Xlinker=--whole-archive," + as_pattern(hooks) +
+         ",--no-whole-archive," + as_pattern(wrappers) + "," + as_pattern(library) + ",-rpath," +
+         as_pattern(folder) + " -Xlinker=" CUCONST_WRAP_OPTIONS + names + "\n";
 }
 
 }  // namespace

@@ -1,44 +1,43 @@
 // nvcc gives each module a constructor that tells the runtime about its kernels and variables. These entry
 // points are internal to CUDA; crt/host_runtime.h declares them.
-#include "wrap.hpp"
+#include "calls.hpp"
 
-using namespace cuconst::wrappers;
+using cuconst::detail::serving_repair;
 
-int cuconst::wrappers::locate(const void* placeholder, void** address) {
-  const cudaError_t before = cudaPeekAtLastError();
-  const cudaError_t status = __real_cudaGetSymbolAddress(address, placeholder);
-  if (status != cudaSuccess && before == cudaSuccess) static_cast<void>(cudaGetLastError());
-  return status;
-}
+// Declares the real function, and begins the definition of its wrapper. hooks.cmake lists them for the
+// linker.
+#define CUCONST_HOOK(result, name, ...)                                                \
+  extern "C" __attribute__((visibility("default"))) result __real_##name(__VA_ARGS__); \
+  extern "C" result __wrap_##name(__VA_ARGS__)
 
-CUCONST_WRAP(void**, __cudaRegisterFatBinary, void* wrapper) {
+CUCONST_HOOK(void**, __cudaRegisterFatBinary, void* wrapper) {
   void** const handle = __real___cudaRegisterFatBinary(wrapper);
-  repair::module_begun(handle, wrapper, cuconst::wrappers::locate);
+  serving_repair().module_begun(handle, wrapper, cuconst_locate_here, &CUCONST_DETAIL_IMAGE);
   return handle;
 }
 
-CUCONST_WRAP(void, __cudaRegisterFunction, void** handle, const char* stub, char* function, const char* name,
+CUCONST_HOOK(void, __cudaRegisterFunction, void** handle, const char* stub, char* function, const char* name,
              int limit, void* thread, void* block, void* block_size, void* grid_size, int* warp_size) {
   __real___cudaRegisterFunction(handle, stub, function, name, limit, thread, block, block_size, grid_size,
                                 warp_size);
-  repair::kernel_added(handle, name);
+  serving_repair().kernel_added(handle, name);
 }
 
-CUCONST_WRAP(void, __cudaRegisterVar, void** handle, char* placeholder, char* address, const char* name,
+CUCONST_HOOK(void, __cudaRegisterVar, void** handle, char* placeholder, char* address, const char* name,
              int external, std::size_t size, int constant, int global) {
   // Without -rdc, nvcc gives an extern declaration its own copy, which the runtime hides unless told
   // otherwise.
-  if (repair::variable_added(handle, placeholder, name, size, constant != 0)) external = 0;
+  if (serving_repair().variable_added(handle, placeholder, name, size, constant != 0)) external = 0;
   __real___cudaRegisterVar(handle, placeholder, address, name, external, size, constant, global);
 }
 
-CUCONST_WRAP(void, __cudaRegisterFatBinaryEnd, void** handle) {
+CUCONST_HOOK(void, __cudaRegisterFatBinaryEnd, void** handle) {
   __real___cudaRegisterFatBinaryEnd(handle);
-  repair::module_ready(handle);
+  serving_repair().module_ready(handle);
 }
 
-CUCONST_WRAP(void, __cudaUnregisterFatBinary, void** handle) {
-  repair::module_ending(handle);
+CUCONST_HOOK(void, __cudaUnregisterFatBinary, void** handle) {
+  serving_repair().module_ending(handle);
   __real___cudaUnregisterFatBinary(handle);
 }
 
@@ -76,8 +75,6 @@ extern "C" __attribute__((visibility("hidden"))) const char cuconst_shared_names
 namespace {
 
 // Before any module registers.
-__attribute__((constructor(101))) void share_names() { repair::share(cuconst_shared_names); }
-
-__attribute__((destructor)) void close_image() { repair::image_closing(cuconst_shared_names); }
+__attribute__((constructor(101))) void share_names() { serving_repair().share(cuconst_shared_names); }
 
 }  // namespace

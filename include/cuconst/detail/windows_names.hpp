@@ -1,0 +1,68 @@
+// The macros of windows_calls.hpp. With a default stream for each thread, the runtime has its own of these
+// names.
+#pragma once
+
+#undef cudaMemcpyToSymbol
+#define cudaMemcpyToSymbol CUCONST_DETAIL_PLAIN(MemcpyToSymbol)
+#undef cudaMemcpyToSymbolAsync
+#define cudaMemcpyToSymbolAsync CUCONST_DETAIL_ASYNC(MemcpyToSymbol)
+#undef cudaMemcpyFromSymbol
+#define cudaMemcpyFromSymbol CUCONST_DETAIL_PLAIN(MemcpyFromSymbol)
+#undef cudaMemcpyFromSymbolAsync
+#define cudaMemcpyFromSymbolAsync CUCONST_DETAIL_ASYNC(MemcpyFromSymbol)
+#undef cudaMemcpy
+#define cudaMemcpy CUCONST_DETAIL_PLAIN(Memcpy)
+#undef cudaMemcpyAsync
+#define cudaMemcpyAsync CUCONST_DETAIL_ASYNC(Memcpy)
+#undef cudaMemcpy2D
+#define cudaMemcpy2D CUCONST_DETAIL_PLAIN(Memcpy2D)
+#undef cudaMemcpy2DAsync
+#define cudaMemcpy2DAsync CUCONST_DETAIL_ASYNC(Memcpy2D)
+#undef cudaMemcpy3D
+#define cudaMemcpy3D CUCONST_DETAIL_PLAIN(Memcpy3D)
+#undef cudaMemcpy3DAsync
+#define cudaMemcpy3DAsync CUCONST_DETAIL_ASYNC(Memcpy3D)
+#undef cudaMemcpy3DPeer
+#define cudaMemcpy3DPeer CUCONST_DETAIL_PLAIN(Memcpy3DPeer)
+#undef cudaMemcpy3DPeerAsync
+#define cudaMemcpy3DPeerAsync CUCONST_DETAIL_ASYNC(Memcpy3DPeer)
+#undef cudaMemcpyFromArray
+#define cudaMemcpyFromArray CUCONST_DETAIL_PLAIN(MemcpyFromArray)
+#undef cudaMemcpyFromArrayAsync
+#define cudaMemcpyFromArrayAsync CUCONST_DETAIL_ASYNC(MemcpyFromArray)
+#undef cudaMemcpy2DFromArray
+#define cudaMemcpy2DFromArray CUCONST_DETAIL_PLAIN(Memcpy2DFromArray)
+#undef cudaMemcpy2DFromArrayAsync
+#define cudaMemcpy2DFromArrayAsync CUCONST_DETAIL_ASYNC(Memcpy2DFromArray)
+#undef cudaMemset
+#define cudaMemset CUCONST_DETAIL_PLAIN(Memset)
+#undef cudaMemsetAsync
+#define cudaMemsetAsync CUCONST_DETAIL_ASYNC(Memset)
+#undef cudaMemset2D
+#define cudaMemset2D CUCONST_DETAIL_PLAIN(Memset2D)
+#undef cudaMemset2DAsync
+#define cudaMemset2DAsync CUCONST_DETAIL_ASYNC(Memset2D)
+#undef cudaMemset3D
+#define cudaMemset3D CUCONST_DETAIL_PLAIN(Memset3D)
+#undef cudaMemset3DAsync
+#define cudaMemset3DAsync CUCONST_DETAIL_ASYNC(Memset3D)
+
+#define cudaGetSymbolAddress __wrap_cudaGetSymbolAddress
+#define cudaGetSymbolSize __wrap_cudaGetSymbolSize
+#define cudaMemcpyPeer __wrap_cudaMemcpyPeer
+#define cudaMemcpyPeerAsync __wrap_cudaMemcpyPeerAsync
+#define cudaGraphAddMemsetNode __wrap_cudaGraphAddMemsetNode
+#define cudaGraphAddMemcpyNode __wrap_cudaGraphAddMemcpyNode
+#define cudaGraphAddMemcpyNode1D __wrap_cudaGraphAddMemcpyNode1D
+#define cudaGraphAddMemcpyNodeToSymbol __wrap_cudaGraphAddMemcpyNodeToSymbol
+#define cudaGraphAddMemcpyNodeFromSymbol __wrap_cudaGraphAddMemcpyNodeFromSymbol
+#define cudaGraphMemsetNodeSetParams __wrap_cudaGraphMemsetNodeSetParams
+#define cudaGraphMemcpyNodeSetParams __wrap_cudaGraphMemcpyNodeSetParams
+#define cudaGraphMemcpyNodeSetParams1D __wrap_cudaGraphMemcpyNodeSetParams1D
+#define cudaGraphMemcpyNodeSetParamsToSymbol __wrap_cudaGraphMemcpyNodeSetParamsToSymbol
+#define cudaGraphMemcpyNodeSetParamsFromSymbol __wrap_cudaGraphMemcpyNodeSetParamsFromSymbol
+#define cudaGraphExecMemsetNodeSetParams __wrap_cudaGraphExecMemsetNodeSetParams
+#define cudaGraphExecMemcpyNodeSetParams __wrap_cudaGraphExecMemcpyNodeSetParams
+#define cudaGraphExecMemcpyNodeSetParams1D __wrap_cudaGraphExecMemcpyNodeSetParams1D
+#define cudaGraphExecMemcpyNodeSetParamsToSymbol __wrap_cudaGraphExecMemcpyNodeSetParamsToSymbol
+#define cudaGraphExecMemcpyNodeSetParamsFromSymbol __wrap_cudaGraphExecMemcpyNodeSetParamsFromSymbol

@@ -1,0 +1,368 @@
+// When a graph is instantiated, the library reads it to learn which sites the *runnable* will write. Each
+// launch is then a write like any other: it takes the turn, waits for holds and leaves a fence.
+//
+// The copies may have changed by then. A plug-in that has come since gets the bytes from another site, behind
+// the graph. The nodes that write one that has gone are disabled. That takes the nodes' handles, so a graph
+// with such nodes is destroyed only with its last runnable.
+#include "graphs.hpp"
+
+#include <tuple>
+
+#include "engine.hpp"
+#include "nodes.hpp"
+#include "value.hpp"
+
+namespace CUCONST_LIB {
+
+// As in CUDA, one thread uses it at a time.
+struct runnable {
+  struct missed_site {
+    address target;
+    address source;
+    std::size_t size;
+  };
+
+  graph_handle graph = nullptr;  // that it was made from
+  bool keeps_graph = false;
+  std::vector<node_write> writes;
+
+  // These follow from the writes.
+  std::vector<target> targets;
+  std::set<token> tokens;
+  std::vector<std::shared_ptr<gpu_context>> devices;  // of the targets
+  std::uint64_t sites_version = 0;                    // the sum of theirs, when `missed` was listed
+  std::vector<missed_site> missed;
+};
+
+namespace {
+
+struct described_node {
+  node_handle node;
+  node_facts facts;
+};
+
+// Calls visit(graph, nodes) for the graph, its children and the bodies of its conditional nodes.
+void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
+                   const std::function<void(graph_handle, const std::vector<described_node>&)>& visit) {
+  graph_editor& editor = *editor_of(engine);
+  std::vector<described_node> nodes;
+  std::vector<graph_handle> parts;
+  for (node_handle each : editor.nodes_of(graph)) {
+    node_facts facts = editor.describe(each, scatter_kernel);
+    if (facts.child != nullptr) parts.push_back(facts.child);
+    if (!facts.targets.empty()) nodes.push_back({each, std::move(facts)});
+    const std::lock_guard lock(engine.mutex);
+    for (auto [body, end] = engine.bodies.equal_range(each); body != end; ++body)
+      parts.push_back(body->second.graph);
+  }
+  visit(graph, nodes);
+  for (graph_handle each : parts) for_each_part(engine, each, scatter_kernel, visit);
+}
+
+// A node for a copy that has been unloaded since is made to repeat one of its twins. Its address may be
+// anyone's by now, so it is known by that twin.
+void redirect_gone(engine& engine, const std::vector<described_node>& nodes) {
+  std::multimap<address, const described_node*> twins;  // by the target that a gone copy's node would have
+  for (const described_node& each : nodes) {
+    const site_byte to = site_at(engine, each.facts.targets[0]);
+    if (to.here == nullptr) continue;
+    const turn mine(engine, *to.here);
+    for (const address gone : to.here->gone) {
+      const auto is_back = [&](const site& now) { return now.start == gone; };
+      if (std::none_of(to.here->sites.begin(), to.here->sites.end(), is_back))
+        twins.emplace(gone + to.offset, &each);
+    }
+  }
+  for (const described_node& each : nodes) {
+    for (auto [twin, end] = twins.equal_range(each.facts.targets[0]); twin != end; ++twin) {
+      if (!each.facts.writes_same_bytes_as(twin->second->facts)) continue;
+      editor_of(engine)->aim(each.node, twin->second->facts.targets[0], 0);
+      break;
+    }
+  }
+}
+
+void* scatter_kernel_in_graphs(engine& engine, const cuconst_image* caller) {
+  if (!engine.has_captured_scatter) return nullptr;
+  const in_context inside(engine, current_context(engine, caller));
+  const std::lock_guard lock(engine.mutex);
+  return (*inside).device->scatter;
+}
+
+// Makes the graph right for the copies that exist now, and lists what it writes.
+std::vector<node_write> mend_and_list(engine& engine, graph_handle graph, const cuconst_image* caller) {
+  bool names_a_site = engine.has_captured_scatter;
+  for_each_part(engine, graph, nullptr, [&](graph_handle part, const std::vector<described_node>& nodes) {
+    redirect_gone(engine, nodes);
+    for (const auto& [node, facts] : nodes) {
+      if (site_at(engine, facts.targets[0]).here == nullptr && site_at(engine, facts.source).here == nullptr)
+        continue;
+      names_a_site = true;
+      complete_node(engine, part, node, caller, false);
+    }
+  });
+  std::vector<node_write> writes;
+  if (!names_a_site) return writes;
+  const auto list = [&](graph_handle, const std::vector<described_node>& nodes) {
+    for (const auto& [node, facts] : nodes) {
+      for (const address each : facts.targets) {
+        const site_byte to = site_at(engine, each);
+        // What only catches up writes nothing new, and runs only while its own plug-in's kernel can.
+        if (to.here == nullptr || is_between_sites(engine, facts, to)) continue;
+        writes.push_back({node, {to.here, {to.offset, std::min(to.offset + facts.span, to.size)}}, to});
+      }
+    }
+  };
+  for_each_part(engine, graph, scatter_kernel_in_graphs(engine, caller), list);
+  return writes;
+}
+
+std::shared_ptr<runnable> find_runnable(engine& engine, runnable_handle handle) {
+  const std::lock_guard lock(engine.mutex);
+  const auto found = engine.runnables.find(handle);
+  return found != engine.runnables.end() ? found->second : nullptr;
+}
+
+// Works out the rest from the writes.
+void remember(engine& engine, runnable_handle handle, const std::shared_ptr<runnable>& made) {
+  std::map<variable_state*, range> parts;
+  bool writes_plugin = false;
+  for (const node_write& each : made->writes) {
+    variable_state& here = *each.written.here;
+    range& part = parts.emplace(&here, each.written.part).first->second;
+    part = part.joined_with(each.written.part);
+    const turn mine(engine, here);
+    made->tokens.insert(note_graph_write(here, each.written.part));
+    const found_copy* const copy = found_with_id(here, each.site.copy_id);
+    writes_plugin |= each.node != nullptr && copy != nullptr && !copy->is_permanent;
+  }
+  made->targets.clear();
+  made->devices.clear();
+  made->sites_version = 0;
+  for (const auto& [here, part] : parts) made->targets.push_back({here, part});
+
+  const std::lock_guard lock(engine.mutex);
+  for (const target& each : made->targets) made->devices.push_back(each.here->owner.device);
+  if (writes_plugin && !std::exchange(made->keeps_graph, true)) ++engine.kept_graphs[made->graph].users;
+  engine.runnables[handle] = made;
+  engine.has_graph_writes = true;
+}
+
+void forget(engine& engine, runnable_handle handle) {
+  const std::shared_ptr<runnable> gone = find_runnable(engine, handle);
+  if (gone == nullptr) return;
+  {
+    const std::lock_guard lock(engine.mutex);
+    engine.runnables.erase(handle);
+    if (!gone->keeps_graph) return;
+    const engine::kept_graph kept = engine.kept_graphs[gone->graph];
+    if (--engine.kept_graphs[gone->graph].users != 0) return;
+    engine.kept_graphs.erase(gone->graph);
+    if (!kept.is_destroyed) return;
+  }
+  editor_of(engine)->destroy(gone->graph);
+}
+
+// An update leaves a runnable with the handles of its first graph, so they stay good only if each node writes
+// the same site as before.
+void take_update(engine& engine, runnable_handle handle, std::vector<node_write> writes, bool is_whole,
+                 const cuconst_image* caller) {
+  std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  if (known == nullptr && writes.empty()) return;
+  if (known == nullptr) known = std::make_shared<runnable>();
+  const auto is_same = [](const node_write& left, const node_write& right) {
+    return left.site.start == right.site.start && left.site.copy_id == right.site.copy_id;
+  };
+  const bool matches =
+      std::equal(writes.begin(), writes.end(), known->writes.begin(), known->writes.end(), is_same);
+  for (std::size_t i = 0; i < writes.size(); ++i) {
+    writes[i].node = matches ? known->writes[i].node : nullptr;
+    if (!matches) keep_plugins_for_graph(engine, writes[i].written.here->shared, caller);
+  }
+  for (const node_write& each : known->writes) {
+    if (!is_whole && !matches) writes.push_back(each);
+    if (is_whole && each.is_off) editor_of(engine)->enable(handle, each.node, true);
+  }
+  known->writes = std::move(writes);
+  remember(engine, handle, known);
+}
+
+int instantiate(engine& engine, const cuconst_graph_call& asked) {
+  std::vector<node_write> writes = mend_and_list(engine, asked.graph, asked.caller);
+  if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
+  if (asked.step != CUCONST_INSTANTIATE) {
+    take_update(engine, *asked.runnable, std::move(writes), asked.step == CUCONST_UPDATE, asked.caller);
+    return 0;
+  }
+  forget(engine, *asked.runnable);  // an earlier one with this handle may have been destroyed unseen
+  if (writes.empty()) return 0;
+  const auto made = std::make_shared<runnable>();
+  made->graph = asked.graph;
+  made->writes = std::move(writes);
+  remember(engine, *asked.runnable, made);
+  return 0;
+}
+
+int change(engine& engine, const cuconst_graph_call& asked) {
+  std::vector<node_handle> changed;
+  std::vector<node_write> writes;
+  const int status = change_node(engine, asked, changed, writes);
+  if (status != 0 || asked.runnable == nullptr || changed.empty()) return status;
+  std::shared_ptr<runnable> known = find_runnable(engine, *asked.runnable);
+  if (known == nullptr && writes.empty()) return 0;
+  if (known == nullptr) {
+    known = std::make_shared<runnable>();
+    // Its graph is not known, so that cannot be kept.
+    keep_plugins_for_graph(engine, writes[0].written.here->shared, asked.caller);
+    for (node_write& each : writes) each.node = nullptr;
+  }
+  for (const node_write& each : known->writes) {
+    if (std::find(changed.begin(), changed.end(), each.node) == changed.end()) writes.push_back(each);
+  }
+  known->writes = std::move(writes);
+  remember(engine, *asked.runnable, known);
+  return 0;
+}
+
+// The twins that are in use follow the program's node.
+void follow_enabling(engine& engine, runnable_handle handle, node_handle node) {
+  const std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  graph_editor& editor = *editor_of(engine);
+  const bool is_enabled = editor.is_enabled(handle, node);
+  for (node_handle twin : twins_with(engine, node)) {
+    const auto is_in_use = [&](const node_write& each) {
+      return (each.node == twin || each.node == nullptr) && !each.is_off;
+    };
+    if (twin != node &&
+        (known == nullptr || std::any_of(known->writes.begin(), known->writes.end(), is_in_use)))
+      editor.enable(handle, twin, is_enabled);
+  }
+}
+
+// Needs the mutex.
+void forget_bodies(engine& engine, graph_handle owner) {
+  std::vector<graph_handle> gone{owner};
+  for (std::size_t i = 0; i < gone.size(); ++i) {
+    for (auto each = engine.bodies.begin(); each != engine.bodies.end();) {
+      const bool is_its_own = each->second.owner == gone[i];
+      if (is_its_own) gone.push_back(each->second.graph);
+      each = is_its_own ? engine.bodies.erase(each) : std::next(each);
+    }
+  }
+}
+
+int destroy_graph(engine& engine, const cuconst_graph_call& asked) {
+  {
+    const std::lock_guard lock(engine.mutex);
+    forget_bodies(engine, asked.graph);
+    const auto kept = engine.kept_graphs.find(asked.graph);
+    if (kept != engine.kept_graphs.end()) return kept->second.is_destroyed = true, 0;
+  }
+  return asked.call->make(asked.call, nullptr, nullptr, nullptr);
+}
+
+// Disables the nodes whose copies have gone, and lists the sites that none writes. Needs the turn.
+void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
+  std::uint64_t version = 0;
+  for (const target& each : known.targets) version += each.here->sites_version;
+  if (version == known.sites_version) return;
+  std::map<std::tuple<variable_state*, std::size_t, std::size_t>, std::map<address, int>> counts;
+  for (node_write& each : known.writes) {
+    const auto [here, part] = each.written;
+    if (!each.is_off && each.site.copy_id != 0 && found_with_id(*here, each.site.copy_id) == nullptr) {
+      if (each.node == nullptr)
+        fail_because("it writes a plug-in that has been unloaded", code::illegal_state);
+      editor_of(engine)->enable(handle, each.node, false);
+      each.is_off = true;
+    }
+    if (!each.is_off) ++counts[{here, part.first, part.end}][each.site.start];
+  }
+  known.missed.clear();
+  for (auto& [written, by_site] : counts) {
+    const auto [here, first, end] = written;
+    address source = here->spare;  // where kernels cannot have changed the bytes
+    for (const site& each : here->sites) source = by_site[each.start] > by_site[source] ? each.start : source;
+    for (const site& each : here->sites) {
+      if (by_site[each.start] == 0) known.missed.push_back({each.start + first, source + first, end - first});
+    }
+  }
+  known.sites_version = version;
+}
+
+}  // namespace
+
+int launch_runnable(engine& engine, runnable_handle handle, const cuconst_route& path,
+                    const std::function<int()>& launch) {
+  const std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  if (known == nullptr || known->targets.empty()) return launch();
+  try {
+    const in_context inside(engine, path);
+    const lane stream(engine.driver(), inside, path.stream, false);
+    for (const auto& each : known->devices) {
+      if (each->has_ended || stream.is_captured()) return launch();  // which CUDA refuses
+      if (each->is_given_back) return code::exiting;
+    }
+    const turn mine(engine, known->targets.data(), known->targets.size(), {reach::in_use, path.caller},
+                    path.stream);
+    follow_sites(engine, handle, *known);
+    for (const target& each : known->targets) order_before_write(engine, each, stream, write_kind::graph);
+    if (const int status = launch()) return status;
+    for (const auto& [target, source, size] : known->missed)
+      engine.driver().copy(target, source, size, gpu::direction::any, stream.handle);
+    for (const target& each : known->targets) {
+      each.here->has_seen_replay = true;
+      order_after_write(each, stream, write_kind::graph);
+    }
+    return 0;
+  } catch (const failure& cause) {
+    rethrow_as("launch a graph that writes " +
+                   (cause.title != nullptr ? *cause.title : known->targets[0].here->shared.title),
+               cause);
+  }
+}
+
+int follow_graph_call(engine& engine, const cuconst_graph_call& asked) {
+  const auto pass_on = [&] {
+    return asked.call != nullptr ? asked.call->make(asked.call, nullptr, nullptr, nullptr) : 0;
+  };
+  const auto may_be_site = [&](const cuconst_end& end) {
+    return engine.pages_of_sites.may_have(number(end.address) >> engine::page_bits);
+  };
+  const bool names_a_site = may_be_site(asked.to) || may_be_site(asked.from);
+  switch (asked.step) {
+    case CUCONST_CAPTURE_BEGUN:
+      engine.sees_graphs = true;
+      return 0;
+    case CUCONST_ADD_NODE:
+      return names_a_site ? add_node(engine, asked) : pass_on();
+    case CUCONST_CHANGE_NODE:
+      return names_a_site || engine.has_graph_writes ? change(engine, asked) : pass_on();
+    case CUCONST_REMOVE_NODE:
+      return engine.has_graph_writes ? remove_node(engine, asked) : pass_on();
+    case CUCONST_NODE_ENABLED:
+      if (engine.has_graph_writes) follow_enabling(engine, *asked.runnable, *asked.node);
+      return 0;
+    case CUCONST_EDGE_ADDED:
+    case CUCONST_EDGE_REMOVED:
+      if (engine.has_graph_writes)
+        follow_edge(engine, asked.graph, asked.other, *asked.node, asked.step == CUCONST_EDGE_ADDED);
+      return 0;
+    case CUCONST_BODY_ADDED: {
+      const std::lock_guard lock(engine.mutex);
+      engine.bodies.emplace(*asked.node, engine::body{asked.graph, asked.other});
+      return 0;
+    }
+    case CUCONST_INSTANTIATE:
+    case CUCONST_UPDATE:
+    case CUCONST_UPDATE_CHILD:
+      return engine.opened != nullptr ? instantiate(engine, asked) : pass_on();
+    case CUCONST_DESTROY_GRAPH:
+      return destroy_graph(engine, asked);
+    case CUCONST_DESTROY_RUNNABLE:
+      forget(engine, *asked.runnable);
+      return pass_on();
+  }
+  return pass_on();
+}
+
+}  // namespace CUCONST_LIB

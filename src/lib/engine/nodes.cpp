@@ -1,0 +1,274 @@
+// A node that writes one copy gets a *twin* for each other site: the same copy or memset with another target.
+// They stand in a chain in front of the program's node, which keeps its own edges:
+//
+//   earlier nodes --- twin --- twin --- the program's node --- later nodes
+//                 \____________________/
+//
+// A captured call leaves such a chain too. Graphs are cloned and nested without the library's knowledge, so
+// it keeps no list of twins, and knows them by what they do: neighbours that write the same bytes to the same
+// place in different copies.
+#include "nodes.hpp"
+
+#include "changes.hpp"
+#include "value.hpp"
+#include "write.hpp"
+
+namespace CUCONST_LIB {
+namespace {
+
+template <class List, class Item>
+bool has(const List& list, const Item& wanted) {
+  return std::find(list.begin(), list.end(), wanted) != list.end();
+}
+
+site_byte target_of(engine& engine, const node_facts& facts) {
+  return facts.targets.size() == 1 && !facts.is_kernel ? site_at(engine, facts.targets[0]) : site_byte{};
+}
+
+range part_at(const site_byte& first, std::size_t span) {
+  return {first.offset, first.offset + std::min(span, first.size - first.offset)};
+}
+
+[[noreturn]] void refuse_change(const variable_state& here, const char* cause) {
+  fail_with("cannot change this node for " + here.shared.title + ", because " + cause +
+                "; make the graph again, and instantiate that or update the executable graph from it",
+            code::not_supported);
+}
+
+// A read must first find the copy that kernels changed, so that work goes in front of it as a child graph.
+void add_choice(engine& engine, graph_handle graph, node_handle node, const site_byte& from, std::size_t span,
+                const cuconst_image* caller) {
+  variable_state& here = *from.here;
+  context_handle handle = nullptr;
+  {
+    const turn mine(engine, here, {reach::everything, caller});
+    if (!copies_may_differ(here)) return;
+    handle = here.device->handle;
+  }
+  graph_editor& editor = *editor_of(engine);
+  const in_context inside(engine, handle);
+  const temporary_stream stream(engine.driver(), handle);
+  editor.begin_part(stream.handle());
+  address view = 0;
+  try {
+    const lane captured(engine.driver(), inside, stream.handle(), false);
+    view = queue_choice(engine, {&here, part_at(from, span)}, from.start, captured, caller);
+  } catch (const failure&) {
+    editor.remove(editor.end_part(stream.handle(), graph, {}));
+    throw;
+  }
+  editor.connect(graph, editor.end_part(stream.handle(), graph, editor.before(node)), node, true);
+  editor.aim(node, 0, view + from.offset);
+}
+
+void add_twins(engine& engine, graph_handle graph, node_handle node, const site_byte& to, std::size_t span,
+               const cuconst_image* caller, bool is_new) {
+  variable_state& here = *to.here;
+  graph_editor& editor = *editor_of(engine);
+  const turn mine(engine, here, {reach::everything, caller});
+  provide_spare(engine, here);
+  if (is_new) engine.storage.keep(here.device, graph, {note_graph_write(here, part_at(to, span))});
+  if (here.sites.size() < 2) return;
+  std::vector<node_handle> earlier = editor.before(node);
+  for (const site& each : here.sites) {
+    if (each.start != to.start)
+      earlier = {editor.add_like(graph, node, each.start + to.offset, earlier, here.device->handle)};
+  }
+  editor.connect(graph, earlier[0], node, true);
+}
+
+// Without an editor, only a node that needs no twin can be right.
+int set_plain_node(engine& engine, const cuconst_graph_call& asked) {
+  for (const cuconst_end* end : {&asked.to, &asked.from}) {
+    const site_byte named = site_at(engine, number(end->address));
+    if (named.here == nullptr) continue;
+    variable_state& here = *named.here;
+    const turn mine(engine, here);
+    if (here.has_several_copies() && (end == &asked.to || here.kernels_may_write)) {
+      fail_with("cannot put " + here.shared.title +
+                    " in a graph node by hand on this platform, because the node would reach one copy; "
+                    "capture the copy instead",
+                code::not_supported);
+    }
+    if (end == &asked.to) here.endless_graphs.insert(note_graph_write(here, part_at(named, end->span)));
+  }
+  return asked.call->make(asked.call, nullptr, nullptr, nullptr);
+}
+
+// The source for a node of a runnable, to which no choice can be added any more.
+const void* source_in_runnable(engine& engine, const cuconst_end& from, const node_facts& before) {
+  const site_byte named = site_at(engine, number(from.address));
+  if (named.here == nullptr) return nullptr;
+  const turn mine(engine, *named.here);
+  if (!copies_may_differ(*named.here)) return nullptr;
+  if (before.source != named.here->view + named.offset ||
+      part_at(named, from.span).size() > before.source_span)
+    refuse_change(*named.here, "it would read other bytes of it than before");
+  return reinterpret_cast<const void*>(before.source);
+}
+
+// The sites other than the one that is named. Those that the nodes wrote before come first.
+std::vector<known_address> other_sites(engine& engine, const site_byte& to, const std::set<address>& earlier,
+                                       const cuconst_image* caller) {
+  if (to.here == nullptr) return {};
+  std::vector<site> sites;
+  {
+    const turn mine(engine, *to.here, {reach::everything, caller});
+    provide_spare(engine, *to.here);
+    sites = to.here->sites;
+  }
+  std::vector<known_address> others;
+  for (const bool was_written : {true, false}) {
+    for (const site& each : sites) {
+      if (each.start != to.start && (earlier.count(each.start) != 0) == was_written)
+        others.push_back(site_at(engine, each.start));
+    }
+  }
+  return others;
+}
+
+// Twins that were added by hand can go without a trace, since the program's node has its own edges.
+bool can_lose_twins(graph_editor& editor, const std::vector<node_handle>& chain, node_handle node) {
+  const std::vector<node_handle> own = editor.before(node);
+  const std::vector<node_handle> first = editor.before(chain.front());
+  return node == chain.back() &&
+         std::all_of(first.begin(), first.end(), [&](node_handle each) { return has(own, each); });
+}
+
+}  // namespace
+
+graph_editor* editor_of(engine& engine) { return os::sees_launches ? engine.driver().graphs() : nullptr; }
+
+bool is_between_sites(engine& engine, const node_facts& facts, const site_byte& to) {
+  const site_byte from = site_at(engine, facts.source);
+  return to.here != nullptr && from.here == to.here && from.offset == to.offset;
+}
+
+std::vector<node_handle> twins_with(engine& engine, node_handle node) {
+  graph_editor& editor = *editor_of(engine);
+  const node_facts facts = editor.describe(node, nullptr);
+  const site_byte to = target_of(engine, facts);
+  std::vector<node_handle> chain{node};
+  if (to.here == nullptr) return chain;
+  if (engine.storage.has(facts.source))
+    refuse_change(*to.here, "it is one of many that a captured write has become");
+
+  std::set<address> targets_left;
+  {
+    const turn mine(engine, *to.here);
+    for (const site& each : to.here->sites) targets_left.insert(each.start + to.offset);
+    for (const address each : to.here->gone) targets_left.insert(each + to.offset);
+  }
+  targets_left.erase(facts.targets[0]);
+  const auto twin_among = [&](const std::vector<node_handle>& neighbours) -> node_handle {
+    for (node_handle each : neighbours) {
+      const node_facts theirs = editor.describe(each, nullptr);
+      if (theirs.targets.size() == 1 && theirs.writes_same_bytes_as(facts) &&
+          targets_left.erase(theirs.targets[0]) != 0)
+        return each;
+    }
+    return nullptr;
+  };
+  while (node_handle next = twin_among(editor.before(chain.front()))) chain.insert(chain.begin(), next);
+  while (node_handle next = targets_left.empty() ? nullptr : twin_among(editor.after(chain.back())))
+    chain.push_back(next);
+  return chain;
+}
+
+void complete_node(engine& engine, graph_handle graph, node_handle node, const cuconst_image* caller,
+                   bool is_new) {
+  const node_facts facts = editor_of(engine)->describe(node, nullptr);
+  if (facts.targets.size() != 1 || engine.storage.has(facts.source) || engine.storage.has(facts.targets[0]))
+    return;
+  const site_byte to = target_of(engine, facts);
+  const site_byte from = site_at(engine, facts.source);
+  if (is_between_sites(engine, facts, to)) return;
+  const bool is_alone = is_new || twins_with(engine, node).size() == 1;
+  if (from.here != nullptr) add_choice(engine, graph, node, from, facts.source_span, caller);
+  if (to.here == nullptr || !is_alone) return;
+  engine.has_graph_writes = true;
+  add_twins(engine, graph, node, to, facts.span, caller, is_new);
+}
+
+int add_node(engine& engine, const cuconst_graph_call& asked) {
+  graph_editor* const editor = editor_of(engine);
+  if (editor == nullptr) return set_plain_node(engine, asked);
+  if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
+  engine.sees_graphs = true;
+  try {
+    complete_node(engine, asked.graph, *asked.node, asked.caller, true);
+  } catch (failure& cause) {
+    editor->remove(*asked.node);
+    throw failure{"cannot add this node: " + cause.message, code::illegal_state, true};
+  }
+  return 0;
+}
+
+int change_node(engine& engine, const cuconst_graph_call& asked, std::vector<node_handle>& changed,
+                std::vector<node_write>& writes) {
+  if (editor_of(engine) == nullptr) return set_plain_node(engine, asked);
+  graph_editor& editor = *editor_of(engine);
+  node_handle node = *asked.node;
+  runnable_handle runnable = asked.runnable != nullptr ? *asked.runnable : nullptr;
+  const node_facts before = editor.describe(node, nullptr);
+  const site_byte old = target_of(engine, before);
+  const site_byte to = site_at(engine, number(asked.to.address));
+  changed = twins_with(engine, node);
+
+  std::vector<node_handle> twins;
+  std::set<address> earlier;
+  for (node_handle each : changed) {
+    if (each != node) twins.push_back(each);
+    if (old.here != nullptr) earlier.insert(editor.describe(each, nullptr).targets[0] - old.offset);
+  }
+  const std::vector<known_address> others = other_sites(engine, to, earlier, asked.caller);
+  // Copies that came after the graph are written after each launch, as before.
+  const bool lacks_twins = others.size() > twins.size() && to.here != old.here;
+  if (runnable != nullptr && lacks_twins)
+    refuse_change(*to.here, "it has more copies than what the node wrote before");
+  const bool starts_afresh =
+      runnable == nullptr && !twins.empty() && (lacks_twins || others.size() < twins.size());
+  if (starts_afresh && !can_lose_twins(editor, changed, node))
+    refuse_change(*old.here, "it is one of many that a captured write has become");
+
+  const void* const source = runnable != nullptr ? source_in_runnable(engine, asked.from, before) : nullptr;
+  if (const int status = asked.call->make(asked.call, node, nullptr, source)) return status;
+  const target written{to.here, part_at(to, asked.to.span)};
+  if (to.here != nullptr) writes.push_back({node, written, to});
+  for (std::size_t i = 0; i < twins.size(); ++i) {
+    const bool is_used = i < others.size() && !starts_afresh;
+    if (is_used) {
+      const auto* const target = reinterpret_cast<const void*>(others[i].start + to.offset);
+      if (const int status = asked.call->make(asked.call, twins[i], target, source)) return status;
+      writes.push_back({twins[i], written, others[i]});
+    }
+    if (runnable != nullptr) editor.enable(runnable, twins[i], is_used && editor.is_enabled(runnable, node));
+    if (starts_afresh) editor.remove(twins[i]);  // the node gets new ones when the graph is instantiated
+  }
+  return 0;
+}
+
+int remove_node(engine& engine, const cuconst_graph_call& asked) {
+  const std::vector<node_handle> chain = twins_with(engine, *asked.node);
+  if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
+  for (node_handle each : chain) {
+    if (each != *asked.node) editor_of(engine)->remove(each);
+  }
+  return 0;
+}
+
+// An edge to a node must lead to the first of its twins too, and one from a node must come from the last.
+void follow_edge(engine& engine, graph_handle graph, node_handle from, node_handle to, bool is_added) {
+  graph_editor& editor = *editor_of(engine);
+  const auto chain_of = [&](node_handle node) {
+    const bool is_captured_value = engine.storage.has(editor.describe(node, nullptr).source);
+    return is_captured_value ? std::vector<node_handle>{node} : twins_with(engine, node);
+  };
+  const std::vector<node_handle> later = chain_of(to);
+  node_handle last = chain_of(from).back();
+  if (has(later, from) || (last == from && later.front() == to)) return;
+  if (has(editor.before(later.front()), last) != is_added)
+    editor.connect(graph, last, later.front(), is_added);
+}
+
+}  // namespace CUCONST_LIB

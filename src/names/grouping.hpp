@@ -1,0 +1,50 @@
+// Sorts the macros of a program into variables. The library joins copies by this, and the checker judges by
+// it.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "identity.hpp"
+
+namespace cuconst {
+namespace names CUCONST_DETAIL_HIDDEN {
+
+// A group is a variable. They are numbered from 0, in the order in which they begin.
+class grouping {
+ public:
+  static constexpr std::size_t none = ~std::size_t{0};
+
+  struct verdict {
+    std::size_t group;
+    std::string doubt;  // if the copy may or may not belong there: what to tell the user
+  };
+
+  // The copy goes to `unless_sure` if that is given and no earlier macro is surely its own.
+  verdict add(const origin& next, std::size_t unless_sure = none);
+
+  // Begins a group that no macro has made.
+  std::size_t begin_group();
+
+  // A group that has lost all its copies may come back from a changed header, as a rebuilt plug-in does.
+  void set_loaded(std::size_t group, bool is_loaded) { is_loaded_[group] = is_loaded ? 1 : 0; }
+
+  // The groups that have this qualified name, in any macro's spelling.
+  std::vector<std::size_t> named(std::string_view name) const;
+
+ private:
+  struct member {
+    origin from;
+    std::size_t group;
+  };
+
+  std::vector<const member*> spelled(const std::string& spelling) const;
+
+  std::deque<member> members_;  // the distinct macros that are not in doubt
+  std::multimap<std::string, const member*> by_spelling_;
+  std::vector<char> is_loaded_;
+};
+
+}  // namespace CUCONST_DETAIL_HIDDEN
+}  // namespace cuconst
