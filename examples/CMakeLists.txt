@@ -7,7 +7,7 @@ if(NOT TARGET cuconst::cuconst)
 endif()
 
 add_executable(manager manager/manager.cu manager/fall.cu manager/glide.cu)
-add_executable(pass_target pass_target/main.cu pass_target/kernels.cu)
+add_executable(pass_target pass_target/main.cu pass_target/filters.cu pass_target/kernels.cu)
 add_executable(matrix matrix/main.cu matrix/add.cu)
 add_executable(aligned_struct aligned_struct/main.cu aligned_struct/upload.cu)
 add_executable(by_name by_name/main.cpp by_name/east.cu by_name/up.cu)

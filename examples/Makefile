@@ -9,7 +9,7 @@ programs := $(addprefix bin/,manager pass_target matrix aligned_struct by_name)
 all: $(programs)
 
 bin/manager: manager/manager.cu manager/fall.cu manager/glide.cu
-bin/pass_target: pass_target/main.cu pass_target/kernels.cu
+bin/pass_target: pass_target/main.cu pass_target/filters.cu pass_target/kernels.cu
 bin/matrix: matrix/main.cu matrix/add.cu
 bin/aligned_struct: aligned_struct/main.cu aligned_struct/upload.cu
 bin/by_name: by_name/main.cpp by_name/east.cu by_name/up.cu

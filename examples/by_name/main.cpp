@@ -1,5 +1,6 @@
+#include <cuda_runtime.h>
+
 #include <cstdio>
-#include <cuconst/cuconst.hpp>
 #include <vector>
 
 void read_east(double* speed);

@@ -2,7 +2,7 @@
 #pragma once
 #include <cuconst/declare.hpp>
 
-__constant__ float gravity;
+static __constant__ float gravity;
 CUCONST_SHARE(gravity);
 
 void fall(float* speed);

@@ -1,8 +1,7 @@
 #include <cstdio>
 
-#include "filters.cuh"
-
-float* filter_for(bool keep_high) { return keep_high ? high_pass : low_pass; }
+float* filter_for(bool keep_high);
+void sum_taps(float* sums);
 
 void upload(float* target, float gain) {
   const float taps[4] = {gain, 2 * gain, 2 * gain, gain};
@@ -13,7 +12,7 @@ int main() {
   float* sums = nullptr;
   if (cudaMallocHost(&sums, 2 * sizeof(float)) != cudaSuccess) return std::puts("no GPU"), 1;
 
-  upload(low_pass, 1);
+  upload(filter_for(false), 1);
   upload(filter_for(true), -2);
   sum_taps(sums);
 

@@ -31,6 +31,7 @@ else()
   list(JOIN link_flags "," link_flags)
   set(link_flags "-Wl,${link_flags}")
 endif()
+set(cuconst_link_flags "${link_flags}" PARENT_SCOPE)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_library(cuconst SHARED api/process.cpp)

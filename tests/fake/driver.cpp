@@ -2,8 +2,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "fake/state.hpp"
-#include "lib/gpu/cuda_driver.hpp"
+#include "fake/graph_calls.hpp"
 
 namespace fake {
 namespace {
@@ -14,12 +13,6 @@ constexpr CUresult ok = CUDA_SUCCESS;
 
 thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
-template <class T, class Value>
-CUresult answer(T* result, Value value) {
-  if (result != nullptr) *result = static_cast<T>(value);
-  return ok;
-}
-
 CUresult unsafe_call(const char* what) {
   if (capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED) return ok;
   for (const CUstream_st& each : now().streams) {
@@ -28,28 +21,9 @@ CUresult unsafe_call(const char* what) {
   return ok;
 }
 
-void run_copy(CUstream real, void* to, const void* from, size_t size, bool is_pageable) {
-  std::vector<std::byte> taken;
-  if (is_pageable)
-    taken.assign(static_cast<const std::byte*>(from), static_cast<const std::byte*>(from) + size);
-  enqueue(real, {[=] {
-                   if (!is_pageable && allocation_at(from, size) == nullptr)
-                     violation("a source was freed too soon");
-                   std::memmove(to, is_pageable ? taken.data() : from, size);
-                 },
-                 {}});
-}
-
-// Pageable memory is read when the copy is queued, and any other when it runs. A large upload waits for the
-// stream.
 CUresult queue_copy(CUstream stream, void* to, const void* from, size_t size) {
   if (allocation_at(to, size) == nullptr) return violation("a write outside live memory");
-  const bool is_pageable = allocation_at(from, size) == nullptr;
-  CUstream real = real_stream(stream);
-  if (real != nullptr && real->capture != nullptr && is_pageable) real->capture->suits_any = false;
-  const CUresult status = submit(stream, [=](CUstream on) { run_copy(on, to, from, size, is_pageable); });
-  if (status == ok && is_pageable && size > (2 << 20) && real->capture == nullptr) finish(stream);
-  return status;
+  return fake::queue_copy(stream, copy_of(to, from, size));
 }
 
 CUresult queue_value(CUstream stream, CUdeviceptr to, const void* value, size_t size) {
@@ -73,10 +47,10 @@ CUresult submit_event(CUevent event, CUstream stream, unsigned is_external,
     if (is_external == 0) return ok;
     real->capture->suits_any = false;
   }
-  return submit(stream, step);
+  return submit(stream, {CU_GRAPH_NODE_TYPE_EVENT_RECORD, step});
 }
 
-struct api {
+struct api : graph_api {
   static CUresult Init(unsigned) { return now().spec.devices == 0 ? CUDA_ERROR_NO_DEVICE : ok; }
   static CUresult GetErrorString(CUresult, const char** text) { return answer(text, "a fake error"); }
   static CUresult DeviceGetCount(int* count) { return answer(count, now().spec.devices); }
@@ -110,7 +84,8 @@ struct api {
   static CUresult StreamCreate(CUstream* stream, unsigned flags) {
     ++now().resources;
     for (CUstream_st& each : now().streams) {
-      if (each.born_in != 0 || !each.queue.empty() || flags != CU_STREAM_NON_BLOCKING) continue;
+      if (each.born_in != 0 || !each.queue.empty() || each.is_blocking || flags != CU_STREAM_NON_BLOCKING)
+        continue;
       static_cast<owned&>(each) = here();
       each.id = now().next_id++;
       return answer(stream, &each);
@@ -137,22 +112,13 @@ struct api {
     if (real_stream(stream)->capture != nullptr) return violation("a captured stream is waited for");
     return finish(stream), unsafe_call("a wait");
   }
-  static CUresult StreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id,
-                                       CUgraph* graph, const CUgraphNode** frontier, size_t* count) {
+  static CUresult StreamGetFlags(CUstream stream, unsigned* flags) {
     CUstream real = real_stream(stream);
-    if (real == nullptr) return CUDA_ERROR_INVALID_HANDLE;
-    if (capture_in_the_way(real) != nullptr) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-    *graph = real->capture;
-    answer(id, reinterpret_cast<cuuint64_t>(*graph));
-    answer(frontier, real->frontier.data());
-    answer(count, real->frontier.size());
-    if (*graph == nullptr) return answer(status, CU_STREAM_CAPTURE_STATUS_NONE);
-    return answer(status, real->capture->is_broken ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
-                                                   : CU_STREAM_CAPTURE_STATUS_ACTIVE);
+    return real != nullptr ? answer(flags, real->is_blocking ? 0 : CU_STREAM_NON_BLOCKING)
+                           : CUDA_ERROR_INVALID_HANDLE;
   }
-  static CUresult StreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes, size_t count,
-                                                  unsigned) {
-    return real_stream(stream)->frontier.assign(nodes, nodes + count), ok;
+  static CUresult LaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
+    return launch(stream, [=] { function(data); }), ok;
   }
   static CUresult ThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
     return std::swap(*mode, capture_mode), ok;
@@ -172,9 +138,6 @@ struct api {
     const mark& at = event->recorded;
     return unsafe_call("a query"),
            at.stream == nullptr || at.stream->done >= at.count ? ok : CUDA_ERROR_NOT_READY;
-  }
-  static CUresult EventSynchronize(CUevent event) {
-    return run_until(event->recorded), unsafe_call("a wait");
   }
   static CUresult StreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
     return submit_event(event, stream, flags, waiting_for(event));
@@ -196,14 +159,20 @@ struct api {
   static CUresult MemFreeAsync(CUdeviceptr address, CUstream) {
     return unsafe_call("freeing"), end_life(allocation_at(bytes_at(address), 1));
   }
-  static CUresult PointerGetAttributes(unsigned, CUpointer_attribute* which, void** results,
+  static CUresult PointerGetAttributes(unsigned count, CUpointer_attribute* which, void** results,
                                        CUdeviceptr address) {
     const allocation* found = allocation_at(reinterpret_cast<void*>(address), 1);
-    if (*which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) {
-      return answer(static_cast<unsigned*>(*results),
-                    found != nullptr ? static_cast<unsigned>(found->type) : 0U);
+    for (unsigned i = 0; i < count && found != nullptr; ++i) {
+      auto* const wide = static_cast<unsigned long long*>(results[i]);
+      if (which[i] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+        answer(static_cast<unsigned*>(results[i]), found->type);
+      if (which[i] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+        answer(wide, reinterpret_cast<CUdeviceptr>(found->bytes.data()));
+      if (which[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE) answer(wide, found->size);
+      if (which[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER) answer(wide, address);
+      if (which[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) answer(wide, found->id);
     }
-    return answer(static_cast<unsigned long long*>(*results), found != nullptr ? found->id : 0);
+    return ok;
   }
   static CUresult MemGetAddressRange(CUdeviceptr* base, size_t* size, CUdeviceptr address) {
     const allocation* found = allocation_at(bytes_at(address), 1);
@@ -212,16 +181,14 @@ struct api {
   }
 
   static CUresult MemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) {
-    return queue_copy(stream, bytes_at(to), bytes_at(from), size);
+    return queue_copy(stream, bytes_at(to), reinterpret_cast<void*>(from), size);
   }
   static CUresult MemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream stream) {
     return queue_copy(stream, bytes_at(to), from, size);
   }
   static CUresult MemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream stream) {
     if (allocation_at(bytes_at(from), size) == nullptr) return violation("a read outside live memory");
-    launch(stream, [=] { std::memcpy(to, bytes_at(from), size); });
-    if (allocation_at(to, size) == nullptr) finish(stream);
-    return ok;
+    return fake::queue_copy(stream, copy_of(to, bytes_at(from), size));
   }
   static CUresult StreamBatchMemOp(CUstream stream, unsigned count, CUstreamBatchMemOpParams* words,
                                    unsigned) {
@@ -249,7 +216,7 @@ struct api {
       } else if (allocation_at(bytes_at(to), sizes[i]) == nullptr) {
         return violation("a write outside live memory");
       } else {
-        run_copy(real_stream(stream), bytes_at(to), from, sizes[i], false);
+        enqueue_copy(real_stream(stream), copy_of(bytes_at(to), from, sizes[i]), false);
       }
     }
     return ok;
@@ -260,32 +227,10 @@ struct api {
     return MemcpyBatchAsync_13000(targets, sources, sizes, count, attributes, firsts, kinds, stream);
   }
 
-  static CUresult GraphAddMemcpyNode(CUgraphNode* made, CUgraph graph, const CUgraphNode* after, size_t count,
-                                     const CUDA_MEMCPY3D* copy, CUcontext) {
-    std::byte* const to = bytes_at(copy->dstDevice);
-    const std::byte* const from = bytes_at(copy->srcDevice);
-    const size_t size = copy->WidthInBytes;
-    if (allocation_at(to, size) == nullptr || allocation_at(from, size) == nullptr)
-      return violation("a wild node");
-    const auto step = [=](CUstream real) { run_copy(real, to, from, size, false); };
-    return answer(made, &graph->nodes.emplace_back(CUgraphNode_st{step, {after, after + count}}));
-  }
-  static CUresult UserObjectCreate(CUuserObject* object, void* data, CUhostFn destroy, unsigned, unsigned) {
-    return ++now().resources, answer(object, new CUuserObject_st{data, destroy});
-  }
-  static CUresult UserObjectRelease(CUuserObject object, unsigned) {
-    object->destroy(object->data);
-    delete object;
-    return --now().resources, ok;
-  }
-  static CUresult GraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned, unsigned) {
-    return graph->objects.push_back(object), ok;
-  }
-
-  static CUresult ModuleLoadData(CUmodule* made, const void* code) {
-    CUmod_st& instance = now().instances.emplace_back(CUmod_st{here(), nullptr});
-    for (const module* each : now().modules) instance.of = each->code == code ? each : instance.of;
-    return ++now().resources, unsafe_call("loading a module"), answer(made, &instance);
+  static CUresult ModuleLoadData(CUmodule* made, const void*) {
+    wait_for_running_kernels();
+    return ++now().resources, unsafe_call("loading a module"),
+           answer(made, &now().instances.emplace_back(CUmod_st{here()}));
   }
   static CUresult ModuleUnload(CUmodule instance) {
     return unsafe_call("unloading a module"), end_life(instance);
@@ -293,31 +238,31 @@ struct api {
   static CUresult ModuleGetFunction(CUfunction* function, CUmodule instance, const char*) {
     return answer(function, reinterpret_cast<CUfunction>(instance));
   }
-  static CUresult ModuleGetGlobal(CUdeviceptr* address, size_t*, CUmodule instance, const char* name) {
-    for (const variable& each : instance->of->variables) {
-      if (each.name != name) continue;
-      std::byte* fresh = new_memory(each.initial.size(), CU_MEMORYTYPE_DEVICE);
-      std::memcpy(fresh, each.initial.data(), each.initial.size());
-      return answer(address, reinterpret_cast<CUdeviceptr>(fresh));
-    }
-    return CUDA_ERROR_NOT_FOUND;
-  }
+  // The scatter kernel.
   static CUresult LaunchKernel(CUfunction function, unsigned targets, unsigned, unsigned, unsigned, unsigned,
                                unsigned, unsigned, CUstream stream, void** arguments, void**) {
     if (!reinterpret_cast<CUmodule>(function)->is_alive()) return violation("a dead kernel");
-    const auto& block = *static_cast<const cuconst_lib::scatter_block*>(arguments[0]);
-    for (unsigned i = 0; i < targets; ++i) {
-      block.source != 0 ? MemcpyAsync(block.targets[i], block.source, block.size, stream)
-                        : queue_value(stream, block.targets[i], block.value, block.size);
-    }
-    return ok;
+    const auto block = *static_cast<const cuconst_lib::scatter_block*>(arguments[0]);
+    const auto step = [=](CUstream real) {
+      for (unsigned i = 0; i < targets; ++i) {
+        const void* const source = block.source != 0 ? bytes_at(block.source) : block.value;
+        if (allocation_at(bytes_at(block.targets[i]), block.size) == nullptr)
+          violation("a write outside live memory");
+        enqueue_copy(real, copy_of(bytes_at(block.targets[i]), source, block.size), true);
+      }
+    };
+    CUgraphNode_st node{CU_GRAPH_NODE_TYPE_KERNEL, step};
+    node.function = function;
+    node.blocks = targets;
+    node.parameter.assign(reinterpret_cast<const std::byte*>(&block), block.value);
+    return submit(stream, node);
   }
 };
 
 // The library goes on regardless if one of these fails, so failing them tests nothing.
 bool can_fail(std::string_view name) {
-  for (const char* part :
-       {"Destroy", "Free", "Unload", "Pop", "Exchange", "ObjectRelease", "ErrorString", "AddressRange"}) {
+  for (const char* part : {"Destroy", "Free", "Unload", "Pop", "Exchange", "ObjectRelease", "ErrorString",
+                           "AddressRange", "GetFlags"}) {
     if (name.find(part) != name.npos) return false;
   }
   return true;
@@ -339,6 +284,21 @@ struct counted<Name, function> {
 };
 
 }  // namespace
+
+void* driver_function(const char* wanted, int wanted_version) {
+#define FAKE_OFFER(member, name, version)                                    \
+  struct name_of_##member {                                                  \
+    static const char* text() { return "cu" #name; }                         \
+  };                                                                         \
+  if (std::string_view(wanted) == "cu" #name && wanted_version == (version)) \
+    return reinterpret_cast<void*>(&counted<name_of_##member, api::member>::call);
+#define FAKE_NEEDED(name, version, ...) FAKE_OFFER(name, name, version)
+#define FAKE_NEWER(name, version, ...) FAKE_OFFER(name##_##version, name, version)
+  CUCONST_DRIVER_FUNCTIONS(FAKE_NEEDED)
+  CUCONST_NEWER_DRIVER_FUNCTIONS(FAKE_NEWER)
+  return nullptr;
+}
+
 }  // namespace fake
 
 #pragma GCC visibility push(default)
@@ -354,20 +314,16 @@ enum CUdriverProcAddressQueryResult {};
 
 extern "C" CUresult cuGetProcAddress_v2(const char* wanted, void** function, int wanted_version, cuuint64_t,
                                         CUdriverProcAddressQueryResult*) {
-#define FAKE_OFFER(member, name, version)                                                           \
-  struct name_of_##member {                                                                         \
-    static const char* text() { return "cu" #name; }                                                \
-  };                                                                                                \
-  if (std::string_view(wanted) == "cu" #name && wanted_version == (version)) {                      \
-    *function = reinterpret_cast<void*>(&fake::counted<name_of_##member, fake::api::member>::call); \
-    return CUDA_SUCCESS;                                                                            \
-  }
-#define FAKE_NEEDED(name, version, ...) FAKE_OFFER(name, name, version)
-#define FAKE_NEWER(name, version, ...) FAKE_OFFER(name##_##version, name, version)
-  CUCONST_DRIVER_FUNCTIONS(FAKE_NEEDED)
-  CUCONST_NEWER_DRIVER_FUNCTIONS(FAKE_NEWER)
-  FAKE_NEEDED(ModuleGetGlobal, 3020, for the repair)
-  return CUDA_ERROR_NOT_FOUND;
+  *function = fake::driver_function(wanted, wanted_version);
+  return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+// What programs call by name.
+extern "C" CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void* from, size_t size, CUstream stream) {
+  return fake::lock(), fake::api::MemcpyHtoDAsync(to, from, size, stream);
+}
+extern "C" CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t size, CUstream stream) {
+  return fake::queue_fill(stream, {to, 0, value, 1, size, 1});
 }
 
 #pragma GCC visibility pop

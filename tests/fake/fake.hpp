@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "fake/probe.hpp"
+
 #pragma GCC visibility push(default)
 namespace fake {
 
@@ -53,6 +55,11 @@ std::byte* new_memory(std::size_t size, CUmemorytype type);
 void* as_graph_memory(std::byte* device_memory);
 
 void launch(CUstream stream, std::function<void()> kernel);
+CUresult queue_probe(CUstream stream, const probe& asked, const void* runtime = nullptr);
+CUDA_MEMCPY3D copy_of(void* to, const void* from, std::size_t width, std::size_t rows = 1,
+                      std::size_t to_pitch = 0, std::size_t from_pitch = 0);
+CUresult queue_copy(CUstream stream, const CUDA_MEMCPY3D& copy);
+CUresult queue_fill(CUstream stream, const CUDA_MEMSET_NODE_PARAMS& fill);
 void finish(CUstream stream);
 void finish_all(unsigned seed = 0);  // the streams take turns at random; it stops at a shut gate
 
@@ -70,10 +77,17 @@ class gate {
 };
 void wait_until_a_thread_waits();  // for a gate
 
+// The library sees none of these calls, as if they came from a library that is not linked with it.
+CUgraph new_graph();
 void begin_capture(CUstream stream);
 CUgraph end_capture(CUstream stream);
 void replay(CUgraph graph, CUstream stream);
-void destroy(CUgraph graph);
+void destroy(CUgraph graph);  // after all work that can be done
+void drop(CUgraph graph);     // at once
+// An executable graph is a clone. `node_in` finds what it has made of a node.
+CUgraph clone(CUgraph graph);
+CUgraphNode node_in(CUgraph runnable, CUgraphNode node);
+bool update(CUgraph runnable, CUgraph graph);
 // A conditional body and a graph that is launched from the device take no event nodes and no pageable memory.
 bool suits_any_graph(CUgraph graph);
 int longest_chain(CUgraph graph);
@@ -89,8 +103,7 @@ struct module {
   CUresult status = CUDA_SUCCESS;  // of a look-up in it
   int without_code_on = -1;        // a device
   std::size_t cut_off = 0;         // bytes that the device linker dropped from its end
-  const void* code = nullptr;
-  const void* runtime = nullptr;  // the only one that knows its symbols
+  const void* runtime = nullptr;   // the only one that knows its symbols, if not all do
 };
 void load(const module& added);
 void unload(const module& removed);
@@ -98,6 +111,9 @@ void unload(const module& removed);
 // The first look-up in a module waits for running kernels.
 CUresult address_of(const void* placeholder, void** address, std::size_t* size = nullptr,
                     const void* runtime = nullptr);
+
+// Null if the fake has no such function in that version.
+void* driver_function(const char* name, int version);
 
 // The `count`th call from now that can fail will. Returns how many calls the last such order still had to go.
 int fail_call(int count);

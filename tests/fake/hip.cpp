@@ -1,31 +1,21 @@
-// A stand-in for HIP 5.2's runtime, on top of the fake driver. It runs no kernels. It has the habits that
-// HIP's source shows: every call overwrites the last error, a copy from or to ordinary host memory waits for
-// its stream, the legacy stream has no handle, and a destroyed stream's handle comes back.
+// A stand-in for HIP 5.2's runtime, on top of the fake driver. The only kernel that it runs is a probe. It
+// has the habits that HIP's source shows: every call overwrites the last error, a copy from or to ordinary
+// host memory waits for its stream, the legacy stream has no handle, and a destroyed stream's handle comes
+// back.
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "fake/state.hpp"
-#include "lib/gpu/cuda_driver.hpp"
+#include "fake/table.hpp"
 
 namespace fake {
 namespace {
 
 thread_local int last_error = 0;
-
-// Through this table, calls are counted and can be made to fail.
-const cuconst_lib::cuda_driver& cu() {
-  static const cuconst_lib::cuda_driver table = [] {
-    cuconst_lib::cuda_driver found;
-#define FAKE_FIND(name, version, ...) \
-  cuGetProcAddress_v2("cu" #name, reinterpret_cast<void**>(&found.name), version, 0, nullptr);
-    CUCONST_DRIVER_FUNCTIONS(FAKE_FIND)
-    return found;
-  }();
-  return table;
-}
 
 // The body of a call, which first starts the thread's device.
 template <class Body>
@@ -77,13 +67,20 @@ int copy_symbol(bool is_write, const void* symbol, const void* other_end, size_t
                   : copy_and_wait(const_cast<void*>(other_end), address + offset, count, kind, stream);
 }
 
+thread_local std::pair<dim3, hipStream_t> next_launch;
+
+int launch_kernel(dim3 block, void** arguments, hipStream_t stream) {
+  return block.z == probe_depth ? int{queue_probe(as_cuda(stream), *static_cast<probe*>(*arguments))}
+                                : hipErrorNotSupported;
+}
+
 int add_node(hipGraphNode_t* made, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
              const std::function<void(CUstream)>& step) {
   const auto* const first = reinterpret_cast<const CUgraphNode*>(after);
   CUgraph_st& real = *reinterpret_cast<CUgraph>(graph);
   real.suits_any = false;
   *made = reinterpret_cast<hipGraphNode_t>(
-      &real.nodes.emplace_back(CUgraphNode_st{step, {first, first + count}}));
+      add_node(&real, {CU_GRAPH_NODE_TYPE_EVENT_RECORD, step}, first, count));
   return hipSuccess;
 }
 
@@ -113,15 +110,17 @@ void __hipUnregisterFatBinary(void** handle) {
   for (const fake::module& each : *gone) fake::unload(each);
 }
 
-hipError_t __hipPushCallConfiguration(dim3, dim3, size_t, hipStream_t) {
-  FAKE_ENTRY(return hipErrorNotSupported);
+hipError_t __hipPushCallConfiguration(dim3, dim3 block, size_t, hipStream_t stream) {
+  return fake::next_launch = {block, stream}, hipSuccess;
 }
-hipError_t __hipPopCallConfiguration(dim3*, dim3*, size_t*, hipStream_t*) { return hipErrorNotSupported; }
-hipError_t hipLaunchKernel(const void*, dim3, dim3, void**, size_t, hipStream_t) {
-  return hipErrorNotSupported;
+hipError_t __hipPopCallConfiguration(dim3*, dim3* block, size_t*, hipStream_t* stream) {
+  return std::tie(*block, *stream) = fake::next_launch, hipSuccess;
 }
-hipError_t hipLaunchKernel_spt(const void*, dim3, dim3, void**, size_t, hipStream_t) {
-  return hipErrorNotSupported;
+hipError_t hipLaunchKernel(const void*, dim3, dim3 block, void** arguments, size_t, hipStream_t stream) {
+  FAKE_ENTRY(return fake::launch_kernel(block, arguments, stream));
+}
+hipError_t hipLaunchKernel_spt(const void*, dim3, dim3 block, void** arguments, size_t, hipStream_t stream) {
+  FAKE_ENTRY(return fake::launch_kernel(block, arguments, stream != nullptr ? stream : hipStreamPerThread));
 }
 
 hipError_t hipPeekAtLastError() { return static_cast<hipError_t>(fake::last_error); }
@@ -169,6 +168,9 @@ hipError_t hipPointerGetAttribute(void* result, hipPointer_attribute which, void
 hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned flags) {
   FAKE_ENTRY(return cu().StreamCreate(reinterpret_cast<CUstream*>(stream), flags));
 }
+hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
+  FAKE_ENTRY(return cu().StreamGetFlags(as_cuda(stream), flags));
+}
 hipError_t hipStreamDestroy(hipStream_t stream) { FAKE_ENTRY(return cu().StreamDestroy(as_cuda(stream))); }
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   FAKE_ENTRY(return cu().StreamSynchronize(as_cuda(stream)));
@@ -206,7 +208,6 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
 }
 hipError_t hipEventDestroy(hipEvent_t event) { FAKE_ENTRY(return cu().EventDestroy(as_cuda(event))); }
 hipError_t hipEventQuery(hipEvent_t event) { FAKE_ENTRY(return cu().EventQuery(as_cuda(event))); }
-hipError_t hipEventSynchronize(hipEvent_t event) { FAKE_ENTRY(return cu().EventSynchronize(as_cuda(event))); }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   FAKE_ENTRY(return cu().EventRecordWithFlags(as_cuda(event), as_cuda(stream), 0));
 }
@@ -233,6 +234,10 @@ hipError_t hipGetSymbolSize(size_t* size, const void* symbol) {
 
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind, hipStream_t stream) {
   FAKE_ENTRY(return fake::copy(to, from, size, stream));
+}
+hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t stream) {
+  FAKE_ENTRY(return fake::queue_fill(as_cuda(stream),
+                                     {fake::as_number(to), 0, static_cast<unsigned>(value), 1, size, 1}));
 }
 hipError_t hipMemcpyToSymbolAsync(const void* symbol, const void* from, size_t count, size_t offset,
                                   hipMemcpyKind kind, hipStream_t stream) {

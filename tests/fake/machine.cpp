@@ -55,13 +55,6 @@ void run_next(CUstream stream) {
   ++stream->done;
 }
 
-int depth_of(CUgraphNode node, std::map<CUgraphNode, int>& known) {
-  int& depth = known[node];
-  if (depth != 0) return depth;
-  for (CUgraphNode each : node->after) depth = std::max(depth, depth_of(each, known));
-  return ++depth;
-}
-
 }  // namespace
 
 lock::lock() {
@@ -260,14 +253,14 @@ std::function<void(CUstream)> waiting_for(CUevent event) {
   return [event](CUstream real) { enqueue(real, {nullptr, event->recorded}); };
 }
 
-CUresult submit(CUstream stream, const std::function<void(CUstream)>& step) {
+CUresult submit(CUstream stream, const CUgraphNode_st& node, const std::function<void(CUstream)>& at_once) {
   CUstream real = real_stream(stream);
   if (real == nullptr) return CUDA_ERROR_INVALID_HANDLE;
   if (const CUresult status = end_capture_in_the_way(real)) return status;
   if (real->capture != nullptr) {
-    real->frontier = {&real->capture->nodes.emplace_back(CUgraphNode_st{step, real->frontier})};
+    real->frontier = {add_node(real->capture, node, real->frontier.data(), real->frontier.size())};
   } else {
-    step(real);
+    (at_once ? at_once : node.step)(real);
   }
   return CUDA_SUCCESS;
 }
@@ -293,7 +286,9 @@ void wait_for_running_kernels() {
 
 void launch(CUstream stream, std::function<void()> kernel) {
   const lock held;
-  submit(stream, [kernel = std::move(kernel)](CUstream real) { enqueue(real, {kernel, {}}); });
+  submit(stream, {CU_GRAPH_NODE_TYPE_KERNEL, [kernel = std::move(kernel)](CUstream real) {
+                    enqueue(real, {kernel, {}});
+                  }});
 }
 
 void finish(CUstream stream) {
@@ -333,50 +328,6 @@ void wait_until_a_thread_waits() {
   while (now().waiting_threads == 0) let_others_run();
 }
 
-void begin_capture(CUstream stream) {
-  const lock held;
-  real_stream(stream)->capture = &now().graphs.emplace_back();
-  real_stream(stream)->frontier.clear();
-}
-
-CUgraph end_capture(CUstream stream) {
-  const lock held;
-  return std::exchange(real_stream(stream)->capture, nullptr);
-}
-
-// The latest node that can run goes first, so that a missing dependency shows.
-void replay(CUgraph graph, CUstream stream) {
-  const lock held;
-  std::set<CUgraphNode> done;
-  while (done.size() < graph->nodes.size()) {
-    const auto next = std::find_if(graph->nodes.rbegin(), graph->nodes.rend(), [&](CUgraphNode_st& node) {
-      return done.count(&node) == 0 && std::all_of(node.after.begin(), node.after.end(),
-                                                   [&](CUgraphNode each) { return done.count(each) != 0; });
-    });
-    next->step(real_stream(stream));
-    done.insert(&*next);
-  }
-}
-
-bool suits_any_graph(CUgraph graph) { return graph->suits_any; }
-
-int longest_chain(CUgraph graph) {
-  std::map<CUgraphNode, int> known;
-  int longest = 0;
-  for (CUgraphNode_st& each : graph->nodes) longest = std::max(longest, depth_of(&each, known));
-  return longest;
-}
-
-void destroy(CUgraph graph) {
-  const lock held;
-  finish_all();
-  for (CUuserObject object : std::exchange(graph->objects, {})) {
-    object->destroy(object->data);
-    delete object;
-    --now().resources;
-  }
-}
-
 void load(const module& added) {
   const lock held;
   now().modules.insert(&added);
@@ -402,7 +353,9 @@ CUresult address_of(const void* placeholder, void** address, std::size_t* size, 
     const auto wanted =
         std::find_if(each->variables.begin(), each->variables.end(),
                      [&](const variable& candidate) { return candidate.placeholder == placeholder; });
-    if (wanted == each->variables.end() || (runtime != nullptr && each->runtime != runtime)) continue;
+    if (wanted == each->variables.end() ||
+        (runtime != nullptr && each->runtime != nullptr && each->runtime != runtime))
+      continue;
     if (each->status != CUDA_SUCCESS) return each->status;
     if (each->without_code_on == context->device) return CUDA_ERROR_NO_BINARY_FOR_GPU;
 

@@ -1,12 +1,16 @@
 // A stand-in for the static CUDA runtime, on top of the fake driver. Programs that nvcc has built can be
-// linked to it, and the repair can wrap it. It runs no kernels, and a variable starts with the bytes of its
-// placeholder.
+// linked to it, and the library can wrap it. The only kernel that it runs is a probe, and a variable starts
+// with the bytes of its placeholder.
 #include "fake/runtime.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
+#include "fake/table.hpp"
+
+using fake::cu;
 using std::size_t;
 
 namespace {
@@ -31,33 +35,43 @@ cudaError_t range_of(const void* symbol, size_t count, size_t offset, char*& add
   return noted(offset > size || count > size - offset ? cudaErrorInvalidValue : cudaSuccess);
 }
 
-cudaError_t copy(void* to, const void* from, size_t count, cudaStream_t stream) {
-  if (to == nullptr || from == nullptr) return noted(cudaErrorInvalidValue);
+CUdeviceptr as_number(const void* address) { return reinterpret_cast<CUdeviceptr>(address); }
+
+// A copy that waits reads its source only when the stream gets there.
+cudaError_t copy(const CUDA_MEMCPY3D& asked, cudaMemcpyKind kind, cudaStream_t stream, bool waits) {
+  if (kind > cudaMemcpyDefault) return noted(cudaErrorInvalidMemcpyDirection);
+  if (asked.WidthInBytes == 0) return cudaSuccess;
+  if (asked.dstHost == nullptr || asked.srcHost == nullptr) return noted(cudaErrorInvalidValue);
   fake::start_runtime();
-  fake::launch(stream, [=] { std::memcpy(to, from, count); });
-  fake::finish(stream);
-  return cudaSuccess;
+  if (waits) fake::finish(stream);
+  const CUresult status = fake::queue_copy(stream, asked);
+  if (waits) fake::finish(stream);
+  return noted(status);
 }
 
 cudaError_t fill(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
-  fake::launch(stream, [=] {
-    for (size_t row = 0; row < height; ++row) std::memset(static_cast<char*>(to) + row * pitch, value, width);
-  });
-  return cudaSuccess;
+  return noted(
+      fake::queue_fill(stream, {as_number(to), pitch, static_cast<unsigned>(value), 1, width, height}));
 }
 
-cudaError_t to_symbol(const void* symbol, const void* from, size_t count, size_t offset, cudaMemcpyKind kind,
-                      cudaStream_t stream) {
+// `other_end` is the source of a write or the destination of a read.
+cudaError_t copy_symbol(bool is_write, const void* symbol, const void* other_end, size_t count, size_t offset,
+                        cudaMemcpyKind kind, cudaStream_t stream, bool waits) {
   char* address = nullptr;
   if (const cudaError_t status = range_of(symbol, count, offset, address)) return status;
-  return kind == cudaMemcpyDeviceToHost ? noted(cudaErrorInvalidMemcpyDirection)
-                                        : copy(address, from, count, stream);
+  if (kind == cudaMemcpyHostToHost || kind == (is_write ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
+    return noted(cudaErrorInvalidMemcpyDirection);
+  return copy(is_write ? fake::copy_of(address, other_end, count)
+                       : fake::copy_of(const_cast<void*>(other_end), address, count),
+              kind, stream, waits);
 }
 
-cudaError_t from_symbol(void* to, const void* symbol, size_t count, size_t offset, cudaStream_t stream) {
-  char* address = nullptr;
-  const cudaError_t status = range_of(symbol, count, offset, address);
-  return status != cudaSuccess ? status : copy(to, address, count, stream);
+thread_local std::pair<dim3, cudaStream_t> next_launch;
+
+cudaError_t launch(dim3 block, void** arguments, cudaStream_t stream) {
+  is_in_use = true;
+  if (block.z != probe_depth) return noted(cudaErrorNotSupported);
+  return noted(fake::queue_probe(stream, *static_cast<probe*>(*arguments), &this_runtime));
 }
 
 fake::module& module_of(void** handle) { return *reinterpret_cast<fake::module*>(handle); }
@@ -66,9 +80,8 @@ fake::module& module_of(void** handle) { return *reinterpret_cast<fake::module*>
 
 extern "C" {
 
-void** __cudaRegisterFatBinary(void* wrapper) {
+void** __cudaRegisterFatBinary(void*) {
   auto* const made = new fake::module;
-  made->code = static_cast<fake::wrapper*>(wrapper)->code;
   made->runtime = &this_runtime;
   return reinterpret_cast<void**>(made);
 }
@@ -90,8 +103,24 @@ void __cudaUnregisterFatBinary(void** handle) {
 cudaError_t cudaGetDeviceCount(int* count) {
   return count != nullptr ? *count = 2, cudaSuccess : noted(cudaErrorInvalidValue);
 }
+cudaError_t cudaSetDevice(int device) { return fake::set_device(device), cudaSuccess; }
 cudaError_t cudaSetValidDevices(int* devices, int) { return fake::set_valid_device(*devices), cudaSuccess; }
 cudaError_t cudaDeviceSynchronize() { return fake::finish_all(), cudaSuccess; }
+cudaError_t cudaDeviceReset() { return fake::start_runtime(), fake::reset_device(), cudaSuccess; }
+cudaError_t cudaRuntimeGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
+const char* cudaGetErrorString(cudaError_t) { return "a fake error"; }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return fake::start_runtime(), fake::finish(stream), cudaSuccess;
+}
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return noted(cu().EventCreate(event, flags));
+}
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return noted(cu().EventRecordWithFlags(event, stream, 0));
+}
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return noted(cu().StreamWaitEvent(stream, event, flags));
+}
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
   fake::start_runtime();
   return *stream = fake::new_stream(flags != cudaStreamNonBlocking), cudaSuccess;
@@ -117,65 +146,69 @@ cudaError_t cudaGetSymbolSize(size_t* size, const void* symbol) {
   return noted(fake::address_of(symbol, &address, size, &this_runtime));
 }
 
-// The calls that only the GPU tests make. They are here for the linker.
-#define FAKE_MISSING(name)                     \
-  cudaError_t missing_##name() __asm__(#name); \
-  cudaError_t missing_##name() { return noted(cudaErrorNotSupported); }
-FAKE_MISSING(__cudaInitModule)
-FAKE_MISSING(__cudaPushCallConfiguration)
-FAKE_MISSING(__cudaPopCallConfiguration)
-FAKE_MISSING(__cudaGetKernel)
-FAKE_MISSING(__cudaRegisterManagedVar)
-FAKE_MISSING(__cudaRegisterSurface)
-FAKE_MISSING(__cudaRegisterTexture)
-FAKE_MISSING(cudaArrayGetInfo)
-FAKE_MISSING(cudaRuntimeGetVersion)
-FAKE_MISSING(cudaMemcpyPeer)
-FAKE_MISSING(cudaMemcpyPeerAsync)
+unsigned __cudaPushCallConfiguration(dim3, dim3 block, size_t, cudaStream_t stream) {
+  return next_launch = {block, stream}, 0;
+}
+cudaError_t __cudaPopCallConfiguration(dim3*, dim3* block, size_t*, cudaStream_t* stream) {
+  return std::tie(*block, *stream) = next_launch, cudaSuccess;
+}
+cudaError_t __cudaGetKernel(const void** kernel, const void* function) {
+  return *kernel = function, cudaSuccess;
+}
+char __cudaInitModule(void**) { return 1; }
 
-#define FAKE_COPIES(ptds, ptsz, zero)                                                                     \
+#define FAKE_STREAM_CALLS(ptds, ptsz, zero)                                                               \
+  static cudaStream_t named##ptsz(cudaStream_t stream) { return stream != nullptr ? stream : (zero); }    \
   cudaError_t cudaMemcpyToSymbol##ptds(const void* symbol, const void* from, size_t count, size_t offset, \
                                        cudaMemcpyKind kind) {                                             \
-    return to_symbol(symbol, from, count, offset, kind, zero);                                            \
+    return copy_symbol(true, symbol, from, count, offset, kind, zero, true);                              \
   }                                                                                                       \
   cudaError_t cudaMemcpyToSymbolAsync##ptsz(const void* symbol, const void* from, size_t count,           \
                                             size_t offset, cudaMemcpyKind kind, cudaStream_t stream) {    \
-    return to_symbol(symbol, from, count, offset, kind, stream);                                          \
+    return copy_symbol(true, symbol, from, count, offset, kind, named##ptsz(stream), false);              \
   }                                                                                                       \
   cudaError_t cudaMemcpyFromSymbol##ptds(void* to, const void* symbol, size_t count, size_t offset,       \
-                                         cudaMemcpyKind) {                                                \
-    return from_symbol(to, symbol, count, offset, zero);                                                  \
+                                         cudaMemcpyKind kind) {                                           \
+    return copy_symbol(false, symbol, to, count, offset, kind, zero, true);                               \
   }                                                                                                       \
   cudaError_t cudaMemcpyFromSymbolAsync##ptsz(void* to, const void* symbol, size_t count, size_t offset,  \
-                                              cudaMemcpyKind, cudaStream_t stream) {                      \
-    return from_symbol(to, symbol, count, offset, stream);                                                \
+                                              cudaMemcpyKind kind, cudaStream_t stream) {                 \
+    return copy_symbol(false, symbol, to, count, offset, kind, named##ptsz(stream), false);               \
   }                                                                                                       \
   cudaError_t cudaMemcpy##ptds(void* to, const void* from, size_t count, cudaMemcpyKind kind) {           \
-    if (kind > cudaMemcpyDefault) return noted(cudaErrorInvalidMemcpyDirection);                          \
-    return copy(to, from, count, zero);                                                                   \
+    return copy(fake::copy_of(to, from, count), kind, zero, true);                                        \
   }                                                                                                       \
-  cudaError_t cudaMemcpyAsync##ptsz(void* to, const void* from, size_t count, cudaMemcpyKind,             \
+  cudaError_t cudaMemcpyAsync##ptsz(void* to, const void* from, size_t count, cudaMemcpyKind kind,        \
                                     cudaStream_t stream) {                                                \
-    return copy(to, from, count, stream);                                                                 \
+    return copy(fake::copy_of(to, from, count), kind, named##ptsz(stream), false);                        \
+  }                                                                                                       \
+  cudaError_t cudaMemcpy2DAsync##ptsz(void* to, size_t to_pitch, const void* from, size_t from_pitch,     \
+                                      size_t width, size_t height, cudaMemcpyKind kind,                   \
+                                      cudaStream_t stream) {                                              \
+    return copy(fake::copy_of(to, from, width, height, to_pitch, from_pitch), kind, named##ptsz(stream),  \
+                false);                                                                                   \
   }                                                                                                       \
   cudaError_t cudaMemset##ptds(void* to, int value, size_t count) {                                       \
     return fill(to, 0, value, count, 1, zero);                                                            \
   }                                                                                                       \
+  cudaError_t cudaMemsetAsync##ptsz(void* to, int value, size_t count, cudaStream_t stream) {             \
+    return fill(to, 0, value, count, 1, named##ptsz(stream));                                             \
+  }                                                                                                       \
   cudaError_t cudaMemset2DAsync##ptsz(void* to, size_t pitch, int value, size_t width, size_t height,     \
                                       cudaStream_t stream) {                                              \
-    return fill(to, pitch, value, width, height, stream);                                                 \
+    return fill(to, pitch, value, width, height, named##ptsz(stream));                                    \
   }                                                                                                       \
-  FAKE_MISSING(__cudaLaunchKernel##ptsz)                                                                  \
-  FAKE_MISSING(cudaLaunchKernel##ptsz)                                                                    \
-  FAKE_MISSING(cudaMemsetAsync##ptsz)                                                                     \
-  FAKE_MISSING(cudaMemset2D##ptds)                                                                        \
-  FAKE_MISSING(cudaMemset3D##ptds)                                                                        \
-  FAKE_MISSING(cudaMemset3DAsync##ptsz)                                                                   \
-  FAKE_MISSING(cudaMemcpy2D##ptds)                                                                        \
-  FAKE_MISSING(cudaMemcpy2DAsync##ptsz)                                                                   \
-  FAKE_MISSING(cudaMemcpy3D##ptds)                                                                        \
-  FAKE_MISSING(cudaMemcpy3DAsync##ptsz)
+  cudaError_t cudaLaunchKernel##ptsz(const void*, dim3, dim3 block, void** arguments, size_t,             \
+                                     cudaStream_t stream) {                                               \
+    return launch(block, arguments, named##ptsz(stream));                                                 \
+  }                                                                                                       \
+  cudaError_t __cudaLaunchKernel##ptsz(const void*, dim3, dim3 block, void** arguments, size_t,           \
+                                       cudaStream_t stream) {                                             \
+    return launch(block, arguments, named##ptsz(stream));                                                 \
+  }
 
-FAKE_COPIES(, , cudaStreamLegacy)
-FAKE_COPIES(_ptds, _ptsz, cudaStreamPerThread)
+FAKE_STREAM_CALLS(, , cudaStreamLegacy)
+FAKE_STREAM_CALLS(_ptds, _ptsz, cudaStreamPerThread)
 }
+
+#include "fake/runtime_graphs.hpp"

@@ -51,14 +51,29 @@ struct allocation : owned {
 }  // namespace fake
 
 struct CUgraphNode_st {
-  std::function<void(CUstream)> step;
-  std::vector<CUgraphNode> after;
+  CUgraphNodeType type = CU_GRAPH_NODE_TYPE_EMPTY;
+  std::function<void(CUstream)> step = nullptr;  // of any type but the next three
+  CUDA_MEMCPY3D copy{};
+  CUDA_MEMSET_NODE_PARAMS fill{};
+  CUgraph child = nullptr;
+
+  // What can be read of a kernel that the driver API launched.
+  CUfunction function = nullptr;
+  unsigned blocks = 0;
+  std::vector<std::byte> parameter = {};
+  void* first_argument = nullptr;
+
+  CUgraph graph = nullptr;
+  std::vector<CUgraphNode> after = {};
+  CUgraphNode origin = nullptr;
+  bool is_enabled = true;
 };
 
 struct CUgraph_st {
-  std::deque<CUgraphNode_st> nodes;
+  std::list<CUgraphNode_st> nodes;
   std::vector<CUuserObject> objects;
   bool is_broken = false;
+  bool is_destroyed = false;
   bool suits_any = true;
 };
 
@@ -79,11 +94,10 @@ struct CUevent_st : fake::owned {
 struct CUuserObject_st {
   void* data;
   CUhostFn destroy;
+  int users;
 };
 
-struct CUmod_st : fake::owned {
-  const fake::module* of = nullptr;  // null for PTX
-};
+struct CUmod_st : fake::owned {};
 
 namespace fake {
 
@@ -120,6 +134,12 @@ struct lock {
   ~lock();
 };
 
+template <class T, class Value>
+CUresult answer(T* result, Value value) {
+  if (result != nullptr) *result = static_cast<T>(value);
+  return CUDA_SUCCESS;
+}
+
 CUresult violation(const std::string& what);
 CUcontext current();
 CUcontext start(int device);
@@ -132,9 +152,15 @@ std::byte* bytes_at(CUdeviceptr address);
 CUgraph capture_in_the_way(CUstream real);
 CUresult end_capture_in_the_way(CUstream real);
 
-// Runs `step` now, or at each replay if the stream is being captured.
-CUresult submit(CUstream stream, const std::function<void(CUstream)>& step);
+// Adds the node if the stream is being captured. Otherwise it runs `at_once`, or else the node's step.
+CUresult submit(CUstream stream, const CUgraphNode_st& node,
+                const std::function<void(CUstream)>& at_once = nullptr);
+CUgraphNode add_node(CUgraph graph, CUgraphNode_st node, const CUgraphNode* after, std::size_t count);
+void release(CUuserObject object);
+
 void enqueue(CUstream real, operation next);
+void enqueue_copy(CUstream real, const CUDA_MEMCPY3D& copy, bool takes_pageable_now);
+void enqueue_fill(CUstream real, const CUDA_MEMSET_NODE_PARAMS& fill);
 std::function<void(CUstream)> recording(CUevent event);
 std::function<void(CUstream)> waiting_for(CUevent event);
 void run_until(mark wanted);

@@ -63,6 +63,10 @@ function(gpu_link target runtime)
   target_link_libraries(${target} PRIVATE ${ARGN} gpu_modules)
   if(NOT ARGN MATCHES "one_file|hip_engine")
     target_link_libraries(${target} PRIVATE cuconst::cuconst)
+  elseif(ARGN MATCHES "one_file")
+    target_link_libraries(${target} PRIVATE ${cuconst_link_flags})
+  else()
+    target_link_libraries(${target} PRIVATE cuconst_wrappers ${cuconst_link_flags})
   endif()
   # NVIDIA's packages for pip have only the shared runtime.
   if(NOT CMAKE_CUDA_RUNTIME_LIBRARY)
@@ -114,7 +118,6 @@ if(CUCONST_TEST_HIP_ON_NVIDIA)
 #include "platforms/hip_on_nvidia.hpp"
 #include "@sources@"
 #include "lib/api/process.cpp"
-#include "lib/api/stub.cpp"
 #endif
 ]])
   gpu_objects(hip_engine "${CMAKE_CURRENT_BINARY_DIR}/hip_engine.cu")

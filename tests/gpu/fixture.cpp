@@ -102,3 +102,5 @@ std::size_t free_on_device() {
 }
 
 bool has_the_card() { return std::getenv("CUCONST_TEST_HAS_THE_CARD") != nullptr; }
+
+bool is_brief() { return std::getenv("CUCONST_TEST_BRIEFLY") != nullptr; }

@@ -34,6 +34,8 @@ void expect_scalar(int wanted, cudaStream_t stream = nullptr);
 std::size_t free_on_device();
 // Whether no other process changes that.
 bool has_the_card();
+// Whether loops should be short, as under compute-sanitizer.
+bool is_brief();
 
 class Gpu : public testing::Test {
  protected:

@@ -37,7 +37,7 @@ TEST_F(Gpu, ManyCapturesLeakNothing) {
   const std::vector<unsigned char> value(sizeof bytes);
   std::size_t heap = 0;
   std::size_t device = 0;
-  for (int round = -100; round < 10000; ++round) {
+  for (int round = -100; round < (is_brief() ? 100 : 10000); ++round) {
     if (round == 0) heap = heap_in_use(), device = free_on_device();
     ASSERT_CUDA(cudaGraphDestroy(capture_graph([&] { cuconst::set(bytes, value, stream); })));
   }
@@ -168,7 +168,7 @@ TEST_F(Gpu, NoHoldOrLatePluginEndsAnotherStreamsCapture) {
   cuconst::set(scalar, 1, cudaStreamLegacy);
   ASSERT_CUDA(cudaDeviceSynchronize());
   plugin loaded = load("shared");
-  cudaGraphDestroy(capture_graph([&] { cuconst::set(neighbour, 1, stream); }));  // it keeps the plug-in
+  cudaGraphDestroy(capture_graph([&] { cuconst::set(neighbour, 1, stream); }));
   loaded.reset();
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
 

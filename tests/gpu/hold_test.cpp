@@ -1,4 +1,3 @@
-#include <cstdlib>
 #include <optional>
 #include <thread>
 
@@ -43,7 +42,7 @@ TEST_F(Gpu, BehindAGateAnEarlierWriteDoesNotLandInAHold) {
 
 TEST_F(Gpu, EightThreadsHoldOneConstant) {
   constexpr int thread_count = 8;
-  const int launches = std::getenv("CUCONST_TEST_BRIEFLY") != nullptr ? 800 : 100000;
+  const int launches = is_brief() ? 800 : 100000;
   std::vector<std::thread> threads;
   threads.reserve(thread_count);
   for (int id = 0; id < thread_count; ++id) {

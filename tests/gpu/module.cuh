@@ -52,11 +52,6 @@ const module self = {
       check_kernel<<<1, 1, 0, stream>>>(wanted, pause_ns, wrong);
     },
     [](int value) { cuconst::set(scalar, value, nullptr); },
-    [](int value) {
-      void* own = nullptr;
-      static_cast<void>(cudaGetSymbolAddress(&own, scalar));
-      return cudaMemcpy(own, &value, sizeof value, cudaMemcpyHostToDevice);
-    },
     [](const int* source, cudaStream_t stream) {
       return cudaMemcpyToSymbolAsync(scalar, source, sizeof *source, 0, cudaMemcpyDefault, stream);
     },

@@ -35,24 +35,23 @@ TEST_F(Gpu, APluginCanGoWhileAWriteToItIsQueued) {
   expect_scalar(2);
 }
 
-TEST_F(Gpu, AGraphKeepsThePluginsThatItWritesTo) {
+TEST_F(Gpu, AGraphFollowsPluginsThatGoAndCome) {
   plugin loaded = load("shared");
   cudaGraphExec_t graph = capture([&] { cuconst::set(scalar, 5, stream); });
   loaded.reset();
-  EXPECT_TRUE(is_plugin_loaded(plugin_path("shared")));
-  ASSERT_CUDA(cudaGraphLaunch(graph, stream));
-  expect_scalar(5, stream);
-  ASSERT_CUDA(cudaGraphExecDestroy(graph));
-  if (is_hip) return;  // which does not tell when a graph is gone
-  for (int tries = 0; tries < 5000 && is_plugin_loaded(plugin_path("shared")); ++tries) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));  // CUDA reports the end from another thread
+  // Where the library cannot change a graph, it keeps the plug-in.
+  EXPECT_EQ(is_plugin_loaded(plugin_path("shared")), is_hip || CUCONST_DETAIL_IS_WINDOWS);
+  for (int round = 0; round < (CUCONST_DETAIL_IS_WINDOWS ? 1 : 3); ++round) {
     cuconst::set(scalar, 6);
+    ASSERT_CUDA(cudaGraphLaunch(graph, stream));
+    expect_scalar(5, stream);
+    loaded = load(round == 0 ? "static" : "rdc_shared");
   }
-  EXPECT_FALSE(is_plugin_loaded(plugin_path("shared")));
+  ASSERT_CUDA(cudaGraphExecDestroy(graph));
 }
 
 TEST_F(Gpu, ManyRoundsOfLoadingLeakNothing) {
-  const int rounds = std::getenv("CUCONST_TEST_BRIEFLY") != nullptr ? 30 : 1000;
+  const int rounds = is_brief() ? 30 : 1000;
   std::size_t heap = 0;
   std::size_t device = 0;
   for (int round = -20; round < rounds; ++round) {

@@ -164,12 +164,15 @@ TEST_F(Gpu, MemcpyFamilyFollowsCuda) {
   cudaFreeHost(pinned);
 }
 
-TEST_F(Gpu, GetReportsCopiesThatDisagree) {
-  cuconst::set(scalar, 1);
-  ASSERT_CUDA(modules().front()->set_own_copy_only(2));
-  EXPECT_ERROR("disagree", cuconst::get(scalar));
-  cuconst::set(scalar, 3);
-  EXPECT_EQ(cuconst::get(scalar), 3);
+TEST_F(Gpu, GetReportsCopiesThatDisagreeAndCudasReadGetsTheChangedOne) {
+  cuconst::set(hits, 1);
+  modules().back()->count_hits(2, stream);
+  EXPECT_ERROR("disagree", cuconst::get(hits, stream));
+  int read = 0;
+  ASSERT_CUDA(cudaMemcpyFromSymbol(&read, hits, sizeof read));
+  EXPECT_EQ(read, 3);
+  cuconst::set(hits, 4);
+  EXPECT_EQ(cuconst::get(hits), 4);
 }
 
 TEST_F(Gpu, ProvokedErrorOfTheProgramIsKept) {

@@ -59,7 +59,6 @@ struct module {
   // Counts a wrong `scalar`, read before and after a pause.
   void (*check)(int wanted, int pause_ns, unsigned* wrong, cudaStream_t stream);
   void (*set_on_stream_0)(int value);
-  cudaError_t (*set_own_copy_only)(int value);
   // CUDA's own calls on `scalar`.
   cudaError_t (*upload_async)(const int* source, cudaStream_t stream);
   cudaError_t (*upload)(const int* source);

@@ -1,8 +1,9 @@
-# The library's logic on the fake driver. The tests bring their own engine, so they link its core, not the library.
+# The library's logic on the fake driver. The tests bring their own engine, so they link its parts, not the library.
+set(on_the_fake cuconst_wrappers fake_libcuda $<TARGET_NAME_IF_EXISTS:fake_runtime> cuda_names ${CMAKE_DL_LIBS} ${cuconst_link_flags})
 cuconst_unit_test(library_test
-  SOURCES copies_test.cpp failure_test.cpp fixture.cpp graph_storage_test.cpp identity_test.cpp memcpy_test.cpp
+  SOURCES copies_test.cpp failure_test.cpp fixture.cpp graph_storage_test.cpp graphs_test.cpp identity_test.cpp memcpy_test.cpp
     order_test.cpp read_test.cpp registry_test.cpp state_test.cpp write_test.cpp
-  LIBRARIES cuconst_core fake_libcuda cuda_names ${CMAKE_DL_LIBS})
+  LIBRARIES cuconst_core ${on_the_fake})
 if(WIN32)
   set_target_properties(library_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<TARGET_FILE_DIR:fake_libcuda>")
 endif()
@@ -17,7 +18,7 @@ if(CUCONST_HAVE_THREAD_SANITIZER AND NOT CMAKE_CROSSCOMPILING)
   cuconst_library_part(race_test)
   target_compile_options(race_test PRIVATE -O0 -fsanitize=thread)
   target_link_options(race_test PRIVATE -fsanitize=thread)
-  target_link_libraries(race_test PRIVATE fake_libcuda cuda_names GTest::gtest_main ${CMAKE_DL_LIBS})
+  target_link_libraries(race_test PRIVATE ${on_the_fake} GTest::gtest_main)
   set_target_properties(race_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   cuconst_script_test(library.thread_sanitizer races.sh ARGS $<TARGET_FILE:race_test>)
 endif()
@@ -33,7 +34,7 @@ target_compile_options(repair_tests PRIVATE -O0)
 target_link_libraries(repair_tests PUBLIC fake_runtime GTest::gtest_main)
 
 include(CheckLinkerFlag)
-foreach(linker bfd gold lld)
+foreach(linker bfd gold lld mold)
   check_linker_flag(CXX -fuse-ld=${linker} CUCONST_HAVE_${linker})
   if(CUCONST_HAVE_${linker})
     add_executable(repair_${linker}_test)

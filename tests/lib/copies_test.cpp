@@ -1,71 +1,77 @@
+// Copies that come and go.
 #include "lib/fixture.hpp"
 
-TEST_F(Library, ALateFileIsFilledOnEveryWrittenDevice) {
+TEST_F(Library, ALatePluginGetsEachDevicesValueBeforeItsFirstKernelThere) {
   auto copies = in_files<int>(1);
   cuconst::set(*copies[0], 1, stream);
   fake::set_device(1);
   cuconst::set(*copies[0], 2, cudaStreamLegacy);
-  copies.push_back(in_files<int>(1)[0]);
-  EXPECT_EQ(fake::current_device(), 1);
-  EXPECT_EQ(*on_device(*copies[1]), 2);
-  fake::finish_all();
-  EXPECT_TRUE(all_are(copies, 2));
+  const int& late = in_plugin<int>();
+  EXPECT_EQ(files.back().sees(late), 2);
   fake::set_device(0);
-  EXPECT_TRUE(all_are(copies, 1));
+  EXPECT_EQ(files.back().sees(late, stream), 1);
 }
 
-TEST_F(Library, ALateFileIsFilledFromALiveCopyOrElseFromTheHost) {
-  const auto first = in_files<int>(1);
-  cuconst::set(*first[0], 1);
-  auto* source = reinterpret_cast<int*>(fake::new_memory(4, CU_MEMORYTYPE_DEVICE));
-  *source = 2;
-  ASSERT_EQ(cuconst::memcpy_to_symbol_async(*first[0], source, 4, 0, cudaMemcpyDeviceToDevice, stream),
-            cudaSuccess);
-  EXPECT_TRUE(all_are(in_files<int>(1), 2));
+TEST_F(Library, LoadingAndUnloadingMakeNoCudaCall) {
+  cuconst::set(*in_files<int>(3)[0], 1);
+  const int before = fake::calls("");
+  static_cast<void>(said_by([&] { in_plugin<int>(); }));  // Windows has a warning
+  files.clear();
+  EXPECT_EQ(fake::calls(""), before);
+}
 
-  const auto handle = cuconst::ref(*first[0]);
+TEST_F(Library, AValueFromDeviceMemoryOutlivesTheLastPlugin) {
+  const int& first = in_plugin<int>();
+  const auto handle = cuconst::ref(first);
+  ASSERT_EQ(cuconst::memcpy_to_symbol_async(first, new_on_device(2), 4, 0, cudaMemcpyDeviceToDevice, stream),
+            cudaSuccess);
   files.clear();
-  EXPECT_TRUE(is_one_line_with(said_by([&] { in_files<int>(1); }), "may get an old value of 'value'"));
+  EXPECT_EQ(seen_by_new_plugin<int>(), 2);
   files.clear();
-  cuconst::set(handle, 3);
-  EXPECT_TRUE(all_are(in_files<int>(2), 3));
+  EXPECT_EQ(cuconst::get(handle), 2);
+}
+
+TEST_F(Library, ALatePluginDoesNotGetWhatAnotherFilesKernelWrote) {
+  const auto copies = in_files<int>(1, "value", CUCONST_IN_GLOBAL);
+  cuconst::set(*copies[0], 3);
+  *on_device(*copies[0]) = 4;
+  EXPECT_EQ(seen_by_new_plugin<int>("value", CUCONST_IN_GLOBAL), 3);
+}
+
+TEST_F(Library, ScatteredWritesFillALatePluginWithOneUpload) {
+  auto& table = *in_files<std::array<int, 4000>>(1)[0];
+  std::array<int, 4000> wanted{};
+  for (std::size_t i = 0; i < wanted.size(); i += 2) cuconst::set(table[i], wanted[i] = 7, stream);
+  const int uploads = fake::calls("cuMemcpyHtoDAsync");
+  EXPECT_EQ((seen_by_new_plugin<std::array<int, 4000>>()), wanted);
+  EXPECT_EQ(fake::calls("cuMemcpyHtoDAsync"), uploads + 1);
 }
 
 TEST_F(Library, AWriteThroughAPlaceholderIsKeptForLater) {
   file host("main.cpp", built::host_only);
-  auto& value = host.declare<int[2]>("value");
+  auto& value = host.declare<std::array<int, 2>>("value");
   value[1] = 9;  // its initial value
   host.load();
   cuconst::set(value[0], 4);
   EXPECT_EQ(cuconst::get(value), (std::array{4, 9}));
-  EXPECT_EQ((*on_device(*in_files<int[2]>(1)[0]))[0], 4);
+  EXPECT_EQ((seen_by_new_plugin<std::array<int, 2>>()[0]), 4);
 }
 
-TEST_F(Library, AnRdcModuleIsFilledByItsStubAndNotAskedAfterItsDestructor) {
+TEST_F(Library, AnRdcModuleIsNotAskedBeforeItIsRegisteredOrAfterItsImageStops) {
   file host("main.cpp", built::host_only);
   int& value = host.declare<int>("value");
   file linked("linked.cu", built::rdc);
   int& copy = linked.declare<int>("value");
-  cuconst::set(value, 5);
+  cuconst::set(value, 6);  // from a static initialiser
+  EXPECT_EQ(fake::calls("look-up"), 0);
   linked.load();
-  cuconst::set(value, 6);  // from a static initialiser, before the module is registered
+  EXPECT_EQ(linked.sees(copy), 6);
 
-  fake::load(linked.module);
-  cuconst::detail::image_started(linked.inside());
-  EXPECT_EQ(*on_device(copy), 6);
-
-  cuconst::detail::image_stopping(linked.inside());
+  cuconst::detail::serving_table().image_stopping(&CUCONST_DETAIL_IMAGE);
   fake::unload(linked.module);
   const int look_ups = fake::calls("look-up");
   cuconst::set(value, 7);
   EXPECT_EQ(fake::calls("look-up"), look_ups);
-}
-
-TEST_F(Library, UnloadingMakesNoCudaCall) {
-  cuconst::set(*in_files<int>(3)[0], 1);
-  const int before = fake::calls("");
-  files.clear();
-  EXPECT_EQ(fake::calls(""), before);
 }
 
 TEST_F(Library, AfterPreloadAFirstWriteLoadsNothing) {
@@ -77,22 +83,22 @@ TEST_F(Library, AfterPreloadAFirstWriteLoadsNothing) {
   EXPECT_EQ(fake::calls("look-up") + fake::resources(), loaded);
 }
 
-TEST_F(Library, AStubInTheWrongPlaceIsReportedIfItMatters) {
-  int& value = *in_files<int>(1)[0];
-  cuconst::set(value, 5);
-  for (const bool is_last_file : {true, false}) {
-    file linked("linked.cu", built::rdc);
-    const int& copy = linked.declare<int>("value");
-    const std::string said = said_by([&] {
-      cuconst::detail::image_started(linked.inside());
-      if (is_last_file) fake::load(linked.module);
-      linked.load();
-    });
-    fake::load(linked.module);
-    EXPECT_EQ(*on_device(copy), is_last_file ? 5 : 0);
-    EXPECT_TRUE(is_last_file ? said.empty() : is_one_line_with(said, "after all files with device code"));
-    EXPECT_EQ(cuconst::get(value), 5);
-  }
+TEST_F(Library, AFirstWriteDoesNotWaitForAKernelThatPollsTheVariable) {
+  const auto copies = in_files<int>(3);
+  std::optional<fake::gate> polling;
+  ASSERT_EQ(files.front().launch(other, [] {}), 0);
+  polling.emplace(other);
+  cuconst::set(*copies[0], 1, stream);
+  fake::finish(stream);
+  EXPECT_TRUE(all_are(copies, 1));
+}
+
+TEST_F(Library, AWarmLaunchAsksOnlyForTheCurrentContext) {
+  cuconst::set(*in_files<int>(3)[0], 1);
+  ASSERT_EQ(files.back().launch(stream, [] {}), 0);
+  const int before = fake::calls("");
+  ASSERT_EQ(files.back().launch(stream, [] {}), 0);
+  EXPECT_EQ(fake::calls(""), before + 1);
 }
 
 TEST_F(Library, ACopyThatTheDeviceLinkerCutOffIsAnError) {
@@ -100,7 +106,6 @@ TEST_F(Library, ACopyThatTheDeviceLinkerCutOffIsAnError) {
   file linked("linked.cu", built::rdc);
   auto& value = linked.declare<int[4]>("value");
   linked.module.cut_off = 4;
-  fake::load(linked.module);
   linked.load();
   EXPECT_ERROR("device-link with -Xnvlink --ignore-host-info", cuconst::set(value[0], 1));
 }
@@ -115,15 +120,18 @@ TEST_F(Library, LoadingAndUnloadingLeaksNothing) {
     return fake::address_of(placeholder, address);
   };
   std::size_t heap = 0;
-  for (int round = -100; round < 1000; ++round) {
-    if (round == 0) heap = heap_in_use();
-    const cuconst::detail::copy_announcement added(
-        {&guest, 4, 4, nullptr, "value", "src/shared.cuh", "a.cu", locate, nullptr, 7, 0},
-        "[variable = value]");
-    const cuconst::detail::copy_activation active(added);
-    cuconst::set(value, round);
-    ASSERT_EQ(*on_device(guest), round);
-  }
+  static_cast<void>(said_by([&] {
+    for (int round = -100; round < 1000; ++round) {
+      if (round == 0) heap = heap_in_use();
+      const cuconst::detail::copy_announcement added(
+          {&guest, 4, 4, "[Type_ = Type]", "value", "src/shared.cuh", "a.cu", locate, &CUCONST_DETAIL_IMAGE,
+           7, 0},
+          "[variable_ = value]");
+      const cuconst::detail::copy_activation active(added);
+      cuconst::set(value, round);
+      ASSERT_EQ(*on_device(guest), round);
+    }
+  }));
   EXPECT_LT(heap_in_use(), heap + 4000);
   fake::unload(stays);
 }

@@ -61,18 +61,18 @@ TEST_F(Library, AFailureAtAnyCallIsAnErrorThatLeavesTheLibraryUsable) {
   }
 }
 
-TEST_F(Library, AFailedFillIsReportedAndMendedByTheNextWrite) {
-  auto copies = in_files<block>(1);
-  cuconst::set(*copies[0], filled<words>(3));
-  testing::internal::CaptureStderr();
-  file& late = files.emplace_back("late.cu");
-  copies.push_back(&late.declare<block>("value"));
-  late.module.status = CUDA_ERROR_OUT_OF_MEMORY;
-  late.load();
-  EXPECT_NE(testing::internal::GetCapturedStderr().find("find its copy in late.cu"), std::string::npos);
-  late.module.status = CUDA_SUCCESS;
-  cuconst::set((*copies[0])[0], 3);
-  EXPECT_TRUE(all_are(copies, filled<words>(3)));
+TEST_F(Library, AKernelWhoseCopyCannotBeFilledIsNotLaunched) {
+  cuconst::set(*in_files<block>(1)[0], filled<words>(3));
+  const block& late = in_plugin<block>();
+  files.back().module.status = CUDA_ERROR_OUT_OF_MEMORY;
+  bool has_run = false;
+  const std::string said =
+      said_by([&] { EXPECT_NE(files.back().launch(stream, [&] { has_run = true; }), 0); });
+  EXPECT_TRUE(is_one_line_with(said, "cannot launch a kernel whose file lacks the value of 'value'"));
+  fake::finish_all();
+  EXPECT_FALSE(has_run);
+  files.back().module.status = CUDA_SUCCESS;
+  EXPECT_EQ(files.back().sees(late), filled<words>(3));
 }
 
 TEST_F(Library, ACopyThatTheRuntimeHidesIsAnError) {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <cuconst/cuconst.hpp>
 #include <deque>
+#include <functional>
 #include <list>
 #include <optional>
 
@@ -15,28 +16,48 @@
 #include "support/platform.hpp"
 
 enum class built { plain, rdc, host_only };
+enum class part_of { program, plugin };
+
+// A file's copy on the current device.
+template <class T>
+T* on_device(const T& placeholder) {
+  void* address = nullptr;
+  EXPECT_EQ(fake::address_of(&placeholder, &address), CUDA_SUCCESS);
+  return static_cast<T*>(address);
+}
 
 // What the macros make of one source file.
 class file {
  public:
-  explicit file(std::string unit = "kernels.cu", built how = built::plain)
-      : unit_(std::move(unit)), how_(how) {}
+  explicit file(std::string unit = "kernels.cu", built how = built::plain, part_of where = part_of::program);
   file(const file&) = delete;
   file& operator=(const file&) = delete;
   ~file();
 
   // Returns the host variable.
   template <class T>
-  T& declare(const std::string& name, const char* header = "src/shared.cuh") {
-    return *static_cast<T*>(declare(name, header, sizeof(T), alignof(T)));
+  T& declare(const std::string& name, const char* header = "src/shared.cuh",
+             unsigned space = CUCONST_IN_CONSTANT) {
+    return *static_cast<T*>(declare(name, header, sizeof(T), alignof(T), space));
   }
-  void* declare(const std::string& name, const char* header, std::size_t size, std::size_t alignment);
+  void* declare(const std::string& name, const char* header, std::size_t size, std::size_t alignment,
+                unsigned space = CUCONST_IN_CONSTANT);
 
   // Registers the module and runs its static initialisers.
   void load();
 
-  // An address in the file's image. Each file has one of its own.
-  const void* inside() const { return unit_.c_str(); }
+  // As the wrapper of this file's launch would. Returns the status.
+  int launch(cudaStream_t stream, const std::function<void()>& kernel) const;
+
+  // What a kernel that is launched now reads.
+  template <class T>
+  T sees(const T& placeholder, cudaStream_t stream = cudaStreamLegacy) const {
+    T seen{};
+    const T* const copy = on_device(placeholder);
+    EXPECT_EQ(launch(stream, [&] { seen = *copy; }), 0);
+    fake::finish(stream);
+    return seen;
+  }
 
   fake::module module;
 
@@ -49,16 +70,10 @@ class file {
   };
   std::string unit_;
   built how_;
+  std::unique_ptr<cuconst_image> plugin_;  // memory outside every image passes for a plug-in
+  cuconst_image* image_;
   std::deque<copy> copies_;
 };
-
-// A file's copy on the current device.
-template <class T>
-T* on_device(const T& placeholder) {
-  void* address = nullptr;
-  EXPECT_EQ(fake::address_of(&placeholder, &address), CUDA_SUCCESS);
-  return static_cast<T*>(address);
-}
 
 class Library : public testing::Test {
  protected:
@@ -68,14 +83,37 @@ class Library : public testing::Test {
 
   // Declares a variable in `count` new files, and returns their host variables.
   template <class T>
-  std::vector<T*> in_files(int count, const std::string& name = "value") {
+  std::vector<T*> in_files(int count, const std::string& name = "value",
+                           unsigned space = CUCONST_IN_CONSTANT) {
     std::vector<T*> placeholders;
     for (int i = 0; i < count; ++i) {
       file& added = files.emplace_back("file" + std::to_string(files.size()) + ".cu");
-      placeholders.push_back(&added.declare<T>(name));
+      placeholders.push_back(&added.declare<T>(name, "src/shared.cuh", space));
       added.load();
     }
     return placeholders;
+  }
+
+  // The same in one new plug-in, which is then the last of the files.
+  template <class T>
+  T& in_plugin(const std::string& name = "value", unsigned space = CUCONST_IN_CONSTANT) {
+    file& added =
+        files.emplace_back("plugin" + std::to_string(files.size()) + ".cu", built::plain, part_of::plugin);
+    T& placeholder = added.declare<T>(name, "src/shared.cuh", space);
+    added.load();
+    return placeholder;
+  }
+
+  // What a kernel of a new plug-in reads.
+  template <class T>
+  T seen_by_new_plugin(const std::string& name = "value", unsigned space = CUCONST_IN_CONSTANT) {
+    const T& placeholder = in_plugin<T>(name, space);
+    return files.back().sees(placeholder);
+  }
+
+  template <class T>
+  static T* new_on_device(const T& value, CUmemorytype type = CU_MEMORYTYPE_DEVICE) {
+    return new (fake::new_memory(sizeof value, type)) T(value);
   }
 
   template <class T>

@@ -14,12 +14,7 @@ TEST_F(Library, CapturedWritesKeepTheirValuesUntilTheGraphIsGone) {
   fake::replay(graph, other);
   fake::finish_all();
   EXPECT_EQ(seen, (std::vector{1, 2, 3, 1, 2, 3}));
-  const std::string said =
-      said_by([&] { EXPECT_TRUE(all_are(in_files<std::array<int, 50>>(1), filled<50>(3))); });
-  EXPECT_TRUE(is_one_line_with(said, "but not the copy in a file that was loaded after its capture"));
-
-  fake::destroy(graph);
-  EXPECT_EQ(said_by([&] { in_files<std::array<int, 50>>(1); }), "");
+  EXPECT_EQ((seen_by_new_plugin<std::array<int, 50>>()), filled<50>(3));
 }
 
 TEST_F(Library, ACapturedWriteIsShallowAndSuitsAnyGraph) {
@@ -28,7 +23,7 @@ TEST_F(Library, ACapturedWriteIsShallowAndSuitsAnyGraph) {
   fake::begin_capture(stream);
   cuconst::set(*first[0], 1, stream);
   CUgraph graph = fake::end_capture(stream);
-  EXPECT_EQ(fake::longest_chain(graph), is_hip ? 64 : 4);
+  EXPECT_EQ(fake::longest_chain(graph), is_hip ? 64 : 13);
 
   fake::begin_capture(stream);
   cuconst::batch().set(*first[0], 2).set(*large[0], filled<2000>(2)).commit(stream);
@@ -43,6 +38,7 @@ TEST_F(Library, ACapturedWriteIsShallowAndSuitsAnyGraph) {
 TEST_F(Library, CapturingNeitherWaitsForKernelsNorPilesUpMemory) {
   int& value = *in_files<int>(2)[0];
   cuconst::set(value, 0);
+  cuconst::get(value);  // which makes the library's own stream
   const int resources = fake::resources();
   const fake::gate running(other);
   for (int round = 0; round < 50; ++round) {
@@ -62,4 +58,18 @@ TEST_F(Library, WaitingOnACapturedStreamIsRefusedAndOtherStreamsWork) {
   cuconst::set(value, 1, other);
   EXPECT_EQ(cuconst::get(value, other), 1);
   fake::end_capture(stream);
+}
+
+TEST_F(Library, APluginThatComesAfterAnUnseenGraphGetsWhatEachReplayWrote) {
+  const auto copies = in_files<int>(2);
+  int* const source = new_on_device(1, CU_MEMORYTYPE_HOST);
+  fake::begin_capture(stream);
+  ASSERT_EQ(cuconst::memcpy_to_symbol_async(*copies[0], source, 4, 0, cudaMemcpyDefault, stream),
+            cudaSuccess);
+  CUgraph graph = fake::end_capture(stream);
+  const int& late = in_plugin<int>();
+  for (*source = 1; *source < 4; ++*source) {
+    fake::replay(graph, stream);
+    EXPECT_EQ(files.back().sees(late, stream), *source);
+  }
 }

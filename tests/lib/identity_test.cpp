@@ -1,6 +1,6 @@
-#include "names/identity.hpp"
-
 #include <gtest/gtest.h>
+
+#include "names/grouping.hpp"
 
 namespace {
 
@@ -15,13 +15,16 @@ struct macro {
 
 cuconst::names::origin origin_of(const macro& at, const std::string& signature = "",
                                  const char* written = "params") {
-  const std::string type = std::string("type_signature() [with Type = ") + at.type + "]";
+  // Only g++ says "with".
+  const bool is_from_gcc = signature.find("with") != signature.npos;
+  const std::string type =
+      std::string("type_signature() [") + (is_from_gcc ? "with " : "") + "Type_ = " + at.type + "]";
   const cuconst_locate locate = [](const void*, void**) { return 0; };
   const char* unit = std::string_view(at.file).find(".cu") != std::string_view::npos ? at.file : "any.cu";
   return cuconst::names::origin_of(
       {nullptr, 8, 4, type.c_str(), written, at.file, unit, at.has_storage ? locate : nullptr, nullptr,
        at.line, at.is_share ? 0U : unsigned{CUCONST_DEFINED_BY_MACRO}},
-      signature.empty() ? std::string("[variable = &") + at.name + "]" : signature);
+      signature.empty() ? std::string("[variable_ = &") + at.name + "]" : signature);
 }
 
 std::string judged(const cuconst::names::origin& left, const cuconst::names::origin& right) {
@@ -36,15 +39,12 @@ std::string verdict(const macro& left, const macro& right) {
 
 }  // namespace
 
-TEST(Identity, EachCompilerAndVersionGivesOneName) {
+TEST(Identity, EachCompilerGivesOneName) {
   for (const char* signature : {
-           ("named<Line>::signature() [with typename Line::declared* variable = (& a::v1::x); Line = "
+           ("named_<Line_>::signature_() [with typename Line_::declared_* variable_ = (& a::v1::x); Line_ = "
             "a::cuconst_line_1]"),
-           "_ZN7cuconst6detail5namedIN1a2v114cuconst_line_1EE7mangledIXadL_ZNS3_L1xEEEE4textEv",
-           "??$signature@$1?x@v1@a@@3HA@?$named@Ucuconst_line_1@v1@a@@@detail@cuconst@@SAPEBDXZ",
-           "const char* cuconst::detail::signature_of() [with auto& variable = a::v1::x]",
-           "_ZN7cuconst6detailL12signature_ofIL_ZN1a2v1L1xB3tagEEEEPKcv.llvm.12",
-           "_ZN7cuconst6detailL12signature_ofITnRDaL_ZN1a2v1L1xEEEEPKcv",  // version 0.1 under clang 19
+           "_ZN7cuconst6detail6named_IN1a2v114cuconst_line_1EE8mangled_IXadL_ZNS3_L1xEEEE5text_Ev",
+           "??$signature_@$1?x@v1@a@@3HA@?$named_@Ucuconst_line_1@v1@a@@@detail@cuconst@@SAPEBDXZ",
        }) {
     EXPECT_EQ(origin_of({"p.h"}, signature).name, "a::v1::x") << signature;
   }
@@ -52,29 +52,31 @@ TEST(Identity, EachCompilerAndVersionGivesOneName) {
 
 TEST(Identity, InstancesOfATemplateAreJoinedHoweverTheirArgumentsAreSpelled) {
   const char* by_clang =
-      "_ZN7cuconst6detail5namedI14cuconst_line_6E7mangledIXadL_ZL4tapsIlLm4EL1M1EEEEE4textEv";
+      "_ZN7cuconst6detail6named_I14cuconst_line_6E8mangled_IXadL_ZL4tapsIlLm4EL1M1EEEEE5text_Ev";
   const auto from_clang = origin_of({"p.h"}, by_clang, "taps<long,4>");
   const auto from_gcc =
-      origin_of({"p.h"}, "[with variable = (& taps<long int, 4>); Line = x]", "taps<long, 4>");
-  const auto another = origin_of({"p.h"}, "[with variable = (& taps<int, 8>); Line = x]", "taps<int, 8>");
+      origin_of({"p.h"}, "[with variable_ = (& taps<long int, 4>); Line_ = x]", "taps<long, 4>");
+  const auto another = origin_of({"p.h"}, "[with variable_ = (& taps<int, 8>); Line_ = x]", "taps<int, 8>");
   EXPECT_EQ(from_clang.name, "taps<long, 4, (M)1>");
   EXPECT_EQ(judged(from_clang, from_gcc), "one");
   EXPECT_EQ(judged(from_clang, another) + judged(from_gcc, another), "twotwo");
-  EXPECT_TRUE(is_named(from_clang, "taps<long, 4>") && is_named(from_gcc, "taps<long, 4>"));
+  cuconst::names::grouping groups;
+  EXPECT_EQ(groups.add(from_clang).group + groups.add(from_gcc).group, 0U);
+  EXPECT_EQ(groups.named("taps<long, 4>"), std::vector<std::size_t>{0});
 }
 
 TEST(Identity, MicrosoftsNamesAndTypesAreReadAsTheOthersAre) {
   EXPECT_EQ(
       origin_of({"p.h"},
-                "??$signature@$1?x@a@v@2@3PAUP@@A@?$named@Ucuconst_line_0@a@v@2@@detail@cuconst@@SAPEBDXZ")
+                "??$signature_@$1?x@a@v@2@3PAUP@@A@?$named_@Ucuconst_line_0@a@v@2@@detail@cuconst@@SAPEBDXZ")
           .name,
       "a::v::a::x");
   const char* instance =
-      "??$signature@$1??$taps@J$03@sim@@3PAJA@?$named@Ucuconst_line_2@sim@@@detail@cuconst@@SAPEBDXZ";
+      "??$signature_@$1??$taps@J$03@sim@@3PAJA@?$named_@Ucuconst_line_2@sim@@@detail@cuconst@@SAPEBDXZ";
   EXPECT_EQ(origin_of({"p.h"}, instance, "taps<long, 4>").name, "sim::taps<long,4>");
   EXPECT_EQ(origin_of({"p.h"}, instance, "::taps<long, 4>").name, "taps<long,4>");
   const auto from_gcc =
-      origin_of({"p.h"}, "[with variable = (& sim::taps<long int, 4>); Line = x]", "taps<long, 4>");
+      origin_of({"p.h"}, "[with variable_ = (& sim::taps<long int, 4>); Line_ = x]", "taps<long, 4>");
   EXPECT_EQ(judged(origin_of({"p.h"}, instance, "taps<long, 4>"), from_gcc), "one");
 
   const std::pair<std::string, const char*> types[] = {{"H", "int"},
@@ -116,7 +118,7 @@ TEST(Identity, UnrelatedHeadersAreTwoVariables) {
   EXPECT_EQ(verdict({"a.cu", 4, "float", true}, {"b.cu", 4, "int", true}), "two");
 }
 
-TEST(Identity, WhatCannotBeKnownKeepsToNameAndBaseNameAndIsInDoubt) {
+TEST(Identity, WhatCannotBeKnownIsInDoubt) {
   EXPECT_EQ(verdict({"audio/params.h"}, {"video/params.h"}), "one?");
   EXPECT_EQ(verdict({"params.h", 4, "Audio"}, {"params.h", 4, "Video"}), "one?");
   EXPECT_EQ(verdict({"params.h", 4}, {"params.h", 9}), "one?");

@@ -101,43 +101,96 @@ TEST_F(Library, AStandInSaysOnceWhyItRefused) {
   EXPECT_TRUE(is_one_line_with(said, "cuconst: the target is not a shared variable"));
 }
 
-TEST_F(Library, AWaitingOverloadHasReadManagedMemoryWhenItReturns) {
+TEST_F(Library, AWaitingCopyHasReadManagedMemoryWhenItReturns) {
   const auto copies = in_files<int>(2);
-  int& managed = *new (fake::new_memory(4, CU_MEMORYTYPE_DEVICE)) int(1);
-  const cuconst_route waiting{CUCONST_DETAIL_LEGACY, CUCONST_WAIT, nullptr};
-  ASSERT_EQ(
-      cuconst::detail::copy_to({copies[0], &managed, 4, 0, cudaMemcpyDefault, waiting, CUCONST_BY_OVERLOAD}),
-      0);
-  managed = 2;
+  int* const managed = new_on_device(1);
+  ASSERT_EQ(cudaMemcpyToSymbol(*copies[0], managed, 4, 0, cudaMemcpyDefault), cudaSuccess);
+  *managed = 2;
   fake::finish_all();
   EXPECT_TRUE(all_are(copies, 1));
 }
 
-TEST_F(Library, ACapturedStandInOfTheFirstVersionKeepsItsValue) {
-  const auto copies = in_files<int>(2);
-  int source = 1;
-  const cuconst_route queued{stream, CUCONST_IN_ORDER, nullptr};
-  fake::begin_capture(stream);
-  ASSERT_EQ(cuconst::detail::copy_to(
-                {copies[0], &source, 4, 0, cudaMemcpyDefault, queued, CUCONST_BY_OLD_STAND_IN}),
-            0);
-  source = 2;
-  fake::replay(fake::end_capture(stream), stream);
+TEST_F(Library, ACountPastTheEndOfAPinnedSourceIsRefused) {
+  NEEDS_CUDA("such check");
+  const auto copies = in_files<std::array<int, 99>>(9);
+  const int* const pinned = new_on_device(1, CU_MEMORYTYPE_HOST);
+  EXPECT_EQ(cudaMemcpyToSymbol(*copies[0], pinned, 8), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaMemcpyToSymbolAsync(*copies[0], pinned, 8, 0, cudaMemcpyHostToDevice, stream),
+            cudaErrorInvalidValue);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue);
   fake::finish_all();
-  EXPECT_TRUE(all_are(copies, 1));
+  EXPECT_TRUE(all_are(copies, filled<99>(0)));
 }
 
 TEST_F(Library, ANameWithoutItsNamespaceIsAGuessThatIsTold) {
-  const int* placeholder = in_files<int>(1, "lib::scale")[0];
-  const auto meaning = [](const char* name, cuconst_locate file) {
-    return cuconst::detail::identify({nullptr, name, name, 0, file}).placeholder;
+  const auto copies = in_files<int>(2, "lib::scale");
+  const int values[] = {1, 2};
+  EXPECT_EQ(said_by([&] { EXPECT_EQ(cudaMemcpyToSymbol("lib::scale", &values[0], 4), cudaSuccess); }), "");
+  EXPECT_TRUE(all_are(copies, 1));
+  EXPECT_TRUE(
+      is_one_line_with(said_by([&] { EXPECT_EQ(cudaMemcpyToSymbol("scale", &values[1], 4), cudaSuccess); }),
+                       "is taken for 'lib::scale'"));
+  EXPECT_TRUE(all_are(copies, 2));
+}
+
+TEST_F(Library, CopiesAndMemsetsAtAnAddressReachEveryCopyUntilAResetMakesItStale) {
+  const auto copies = in_files<std::array<int, 3>>(3);
+  int* address = nullptr;
+  ASSERT_EQ(cudaGetSymbolAddress(reinterpret_cast<void**>(&address), *copies[1]), cudaSuccess);
+  EXPECT_EQ(address, on_device(*copies[1])->data());
+  const int values[] = {1, 2, 3};
+  ASSERT_EQ(cudaMemcpy(address, values, 12, cudaMemcpyHostToDevice), cudaSuccess);
+  ASSERT_EQ(cudaMemsetAsync(address + 1, 0, 4, stream), cudaSuccess);
+  fake::finish_all();
+  EXPECT_TRUE(all_are(copies, {1, 0, 3}));
+  EXPECT_EQ((seen_by_new_plugin<std::array<int, 3>>()), (std::array{1, 0, 3}));
+
+  fake::reset_device();
+  fake::set_device(0);
+  const int read = values[0];
+  ASSERT_EQ(cudaMemcpy(address, &read, 4, cudaMemcpyDefault), cudaSuccess);  // now just memory
+  EXPECT_TRUE(all_are(copies, {0, 0, 0}));
+}
+
+TEST_F(Library, CudasReadGetsTheOneCopyThatKernelsChanged) {
+  const auto copies = in_files<int>(3, "value", CUCONST_IN_GLOBAL);
+  const auto store = [&](int which, int value) {
+    ASSERT_EQ(files.front().launch(stream, [=, copy = on_device(*copies[which])] { *copy = value; }), 0);
   };
-  const cuconst_locate file_without_it = [](const void*, void**) { return 0; };
-  EXPECT_EQ(said_by([&] {
-              EXPECT_EQ(meaning("lib::scale", file_without_it), placeholder);
-              EXPECT_EQ(meaning("scale", file_without_it), nullptr);
-            }),
-            "");
-  EXPECT_TRUE(is_one_line_with(said_by([&] { EXPECT_EQ(meaning("scale", nullptr), placeholder); }),
-                               "is taken for 'lib::scale'"));
+  int* const pinned = new_on_device(0, CU_MEMORYTYPE_HOST);
+  int pageable = 0;
+  for (int* result : {&pageable, pinned}) {
+    store(2, 5);
+    ASSERT_EQ(cudaMemcpyFromSymbolAsync(result, *copies[0], 4, 0, cudaMemcpyDeviceToHost, stream),
+              cudaSuccess);
+    fake::finish(stream);
+    EXPECT_EQ(*result, 5);
+    cuconst::set(*copies[0], 1, stream);
+  }
+
+  store(1, 6);
+  store(2, 7);
+  const std::string said = said_by([&] {
+    EXPECT_NE(cudaMemcpyFromSymbolAsync(&pageable, *copies[0], 4, 0, cudaMemcpyDeviceToHost, stream),
+              cudaSuccess);
+  });
+  EXPECT_TRUE(is_one_line_with(said, "kernels changed several of its copies, in file"));
+  EXPECT_NE(cudaGetLastError(), cudaSuccess);
+}
+
+TEST_F(Library, AQueuedReadDoesNotWaitAndItsConflictFailsTheNextCall) {
+  NEEDS_CUDA("host function that every graph takes");
+  const auto copies = in_files<int>(2, "value", CUCONST_IN_GLOBAL);
+  int* const pinned = new_on_device(0, CU_MEMORYTYPE_HOST);
+  cuconst::set(*copies[0], 0);
+  *on_device(*copies[0]) = 1;
+  *on_device(*copies[1]) = 2;
+  {
+    const fake::gate stalled(stream);
+    ASSERT_EQ(cudaMemcpyFromSymbolAsync(pinned, *copies[0], 4, 0, cudaMemcpyDeviceToHost, stream),
+              cudaSuccess);
+  }
+  EXPECT_TRUE(is_one_line_with(said_by([&] { fake::finish(stream); }), "error: a queued read of 'value'"));
+  static_cast<void>(said_by([&] { EXPECT_NE(cudaMemcpyToSymbol(*copies[0], pinned, 4), cudaSuccess); }));
+  EXPECT_EQ(cudaMemcpyToSymbol(*copies[0], pinned, 4), cudaSuccess);
 }

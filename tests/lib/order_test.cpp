@@ -91,9 +91,10 @@ TEST_F(Library, ManyThreadsHoldWriteReadAndLoadAtOnce) {
         if (id == 7) {
           both.commit(own);
           cuconst::get(*second[0], own);
-          file plugin;
-          plugin.declare<int>("third");
+          file plugin("plugin.cu", built::plain, part_of::plugin);
+          const int& own_copy = plugin.declare<int>("second");
           plugin.load();
+          if (!CUCONST_DETAIL_IS_WINDOWS) plugin.sees(own_copy, own);
         } else {
           const auto held = both.hold(own);
           fake::launch(own, [=, &wrong] { wrong += *seen[0] != value || *seen[1] != value ? 1 : 0; });
@@ -113,7 +114,8 @@ TEST_F(Library, NoWriteHoldOrLateFileEndsAnotherStreamsCapture) {
                                   cudaMemcpyDefault);
   cudaStream_t captured = fake::new_stream(true);
   fake::begin_capture(captured);
-  copies.push_back(in_files<std::array<int, 99>>(1)[0]);
+  const auto& late = in_plugin<std::array<int, 99>>();
+  EXPECT_EQ(files.back().sees(late, stream)[1], 1);
   static_cast<void>(cuconst::hold(*copies[0], filled<99>(2), stream));
   cuconst::set(*copies[0], filled<99>(3), scatter_if_any(other));
   EXPECT_EQ(cuconst::get(*copies[0], other), filled<99>(3));
@@ -164,60 +166,86 @@ TEST_F(Library, GraphsHoldsAndPlainWritesKeepOutOfEachOthersWay) {
   }
 }
 
-TEST_F(Library, WhatAGraphCannotOrderIsReported) {
+TEST_F(Library, AFirstHoldAfterAnUnseenGraphIsRefused) {
   int& value = *in_files<int>(2)[0];
   fake::begin_capture(stream);
   cuconst::set(value, 1, stream);
   fake::end_capture(stream);
-  EXPECT_TRUE(is_one_line_with(said_by([&] { static_cast<void>(cuconst::hold(value, 2, other)); }),
-                               "will not wait for holds"));
-  const std::string said = said_by([&] {
-    const auto held = cuconst::hold(value, 3, stream);
-    fake::begin_capture(stream);
-  });
-  EXPECT_TRUE(is_one_line_with(said, "a capture began or ended during a hold"));
-  fake::end_capture(stream);
+  EXPECT_ERROR("hold the variable once before the capture", cuconst::hold(value, 2, other));
+}
+
+TEST_F(Library, TwoStreamsThatWriteTheSameBytesLeaveTheCopiesEqual) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    boot({1, seed % 2 == 0 ? 12000 : 13000});
+    const auto copies = in_files<std::array<int, 99>>(4);
+    cuconst::set(*copies[0], filled<99>(1), stream);
+    cuconst::set((*copies[0])[5], 2, other);
+    fake::finish_all(seed);
+    ASSERT_TRUE(all_are(copies, *on_device(*copies[0])));
+  }
+}
+
+TEST_F(Library, AWriteDoesNotWaitForAnotherStreamsWriteOfOtherBytes) {
+  const auto copies = in_files<std::array<int, 2>>(2);
+  cuconst::preload();
+  const fake::gate stalled(stream);
+  cuconst::set((*copies[0])[0], 1, stream);
+  cuconst::set((*copies[0])[1], 2, other);
+  fake::finish(other);
+  EXPECT_TRUE(all_are(copies, {0, 2}));
+}
+
+// A launch that lands between the transfers of a write would see a new first copy and an old last one.
+TEST_F(Library, AnotherThreadsLaunchNeverLandsInTheMiddleOfAWrite) {
+  boot({1, 12000, false});
+  const auto copies = in_files<int>(8);
+  cuconst::set(*copies[0], 0);
+  for (cudaStream_t launching : {stream, fake::new_stream(true)}) {
+    cudaStream_t writing = launching == stream ? stream : cudaStreamLegacy;
+    std::atomic<bool> is_done{false};
+    std::atomic<int> torn{0};
+    std::thread launcher([&, first = on_device(*copies[0]), last = on_device(*copies[7])] {
+      for (fake::set_device(0); !is_done; std::this_thread::yield())
+        files.back().launch(launching, [=, &torn] { torn += *first != *last ? 1 : 0; });
+    });
+    for (int value = 1; value < 2000; ++value) cuconst::set(*copies[0], value, writing);
+    is_done = true;
+    launcher.join();
+    fake::finish_all();
+    EXPECT_EQ(torn, 0);
+  }
 }
 
 // One thread is stuck behind a gate in each of these ways, and this one must still get through.
 TEST_F(Library, NobodyWaitsForAThreadThatWaitsForTheGpu) {
   using large = std::array<int, 1 << 20>;
   const auto big_value = std::make_unique<large>();
-  for (int way = 0; way < 6; ++way) {
+  for (int way = 0; way < 5; ++way) {
     SCOPED_TRACE(way);
     boot({});
     const auto copies = in_files<int>(2);
     int& value = *copies[0];
     large& big = *in_files<large>(1, "big")[0];
     cuconst::preload();
-    file late("late.cu");
-    const int& late_copy = late.declare<int>("value");
-    fake::load(late.module);
-    on_device(late_copy);  // its module is loaded, so only the fill can wait
-
     cuconst::set(value, 1);
-    fake::gate stalled(way == 5 ? cudaStreamLegacy : stream);
+    fake::gate stalled(way == 4 ? cudaStreamLegacy : stream);
     cuconst::memcpy_to_symbol_async(value, fake::new_memory(4, CU_MEMORYTYPE_DEVICE), 4, 0, cudaMemcpyDefault,
                                     stream);
     if (way == 1) *on_device(value) = 9;  // as if that write were half done
     const std::function<void()> ways[] = {
-        [&] { cuconst::get(value, stream); },
-        [&] { cuconst::get(value); },
-        [&] { late.load(); },
-        [&] { cuconst::restore(); },
-        [&] { cuconst::set(big, *big_value, stream); },
+        [&] { cuconst::get(value, stream); }, [&] { cuconst::get(value); },
+        [&] { cuconst::restore(); },          [&] { cuconst::set(big, *big_value, stream); },
         [&] { cuconst::set(value, 2); },
     };
     auto stuck = std::async(std::launch::async, [&] { fake::set_device(0), said_by(ways[way]); });
     fake::wait_until_a_thread_waits();
-    auto ours = std::async(std::launch::async, [&] { cuconst::set(value, 7, way == 5 ? other : stream); });
+    auto ours = std::async(std::launch::async, [&] { cuconst::set(value, 7, way == 4 ? other : stream); });
     EXPECT_EQ(ours.wait_for(std::chrono::seconds(20)), std::future_status::ready);
     stalled.open();
     ours.get();
     stuck.get();
     fake::finish_all();
-    EXPECT_TRUE(way == 5 || all_are(copies, 7));
-    EXPECT_TRUE(way != 2 || *on_device(late_copy) == 7);
+    EXPECT_TRUE(way == 4 || all_are(copies, 7));
   }
 }
 

@@ -12,7 +12,7 @@ TEST_F(Library, GetNamesCopiesThatDisagreeButWaitsOutAWriteUnderWay) {
 }
 
 TEST_F(Library, ReduceFoldsEachCopyOnceAndArraysByElement) {
-  const auto counters = in_files<int[2]>(3);
+  const auto counters = in_files<int[2]>(3, "value", CUCONST_IN_GLOBAL);
   cuconst::set(*counters[0], {0, 0});
   for (int i = 0; i < 3; ++i) {
     fake::launch(stream, [i, own = *on_device(*counters[i])] { own[0] += i + 1, own[1] = i; });
@@ -21,7 +21,8 @@ TEST_F(Library, ReduceFoldsEachCopyOnceAndArraysByElement) {
   EXPECT_EQ(cuconst::reduce((*counters[1])[1], [](int a, int b) { return std::max(a, b); }), 2);
   EXPECT_ERROR("read it with cuconst::reduce", cuconst::get(*counters[0]));
 
-  in_files<int[2]>(1);  // it starts from what the host wrote, not from another file's count
+  in_plugin<int[2]>("value",
+                    CUCONST_IN_GLOBAL);  // it starts from what the host wrote, not from another file's count
   EXPECT_EQ(cuconst::reduce((*counters[0])[0], std::plus<>()), 6);
 }
 

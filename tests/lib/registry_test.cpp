@@ -30,8 +30,9 @@ TEST_F(Library, FindExplainsAMiss) {
   EXPECT_ERROR("qualified name: 'sim::steps'", cuconst::find("steps"));
   EXPECT_ERROR("no shared variable is named 'other'", cuconst::find("other"));
   EXPECT_ERROR("which has 4 bytes, as a type of 8", cuconst::find("sim::steps").as<double>());
-  files.clear();
-  EXPECT_ERROR("no shared variable", cuconst::find("sim::steps"));
+  in_plugin<int>("guest");
+  files.pop_back();
+  EXPECT_ERROR("no shared variable", cuconst::find("guest"));
 }
 
 TEST_F(Library, CopiesOfAnotherSizeOrAlignmentAreAnErrorWhileTheyAreLoaded) {
@@ -47,38 +48,46 @@ TEST_F(Library, CopiesOfAnotherSizeOrAlignmentAreAnErrorWhileTheyAreLoaded) {
 }
 
 TEST_F(Library, AVariableThatComesBackWithAnotherSizeStartsAfresh) {
-  const auto old = cuconst::ref(*in_files<long long>(1)[0]);
+  const auto old = cuconst::ref(in_plugin<long long>());
   cuconst::set(old, -1);
   files.clear();
-  EXPECT_TRUE(all_are(in_files<int>(1), 0));
+  EXPECT_EQ(seen_by_new_plugin<int>(), 0);
   EXPECT_ERROR("cannot write 8 bytes", cuconst::set(old, -1));
 }
 
-TEST_F(Library, ADoubtIsToldOnceWithBothPlaces) {
+TEST_F(Library, ADoubtFailsEveryWriteAndReadWhileBothFilesAreLoaded) {
   file audio("mix.cu");
-  file video("blur.cu");
-  file more_video("scale.cu");
-  const std::string said = said_by([&] {
-    audio.declare<int>("params", "audio/params.h");
-    video.declare<int>("params", "video/params.h");
-    more_video.declare<int>("params", "video/params.h");
-  });
-  EXPECT_TRUE(is_one_line_with(said, "'params' is shared at audio/params.h:7 and at video/params.h:7"));
+  int& ours = audio.declare<int>("params", "audio/params.h");
+  audio.load();
+  {
+    file video("blur.cu", built::plain, part_of::plugin);
+    int& theirs = video.declare<int>("params", "video/params.h");
+    video.load();
+    const char* const places = "'params' is shared at audio/params.h:7 and at video/params.h:7";
+    EXPECT_ERROR(places, cuconst::set(ours, 1));
+    EXPECT_ERROR(places, cuconst::get(theirs));
+    const int one = 1;
+    EXPECT_TRUE(is_one_line_with(
+        said_by([&] { EXPECT_EQ(cudaMemcpyToSymbol(ours, &one, 4), cudaErrorInvalidSymbol); }), places));
+    EXPECT_EQ(audio.sees(ours) + video.sees(theirs), 0);
+  }
+  cuconst::set(ours, 2);
+  EXPECT_EQ(audio.sees(ours), 2);
 }
 
 TEST_F(Library, OnePlaceholderSharedInTwoPlacesIsOneVariable) {
   const int placeholder = 0;
   const auto shared_in = [&](const char* where) {
-    return cuconst_declaration{&placeholder, 4,     4,     nullptr,
-                               "steps",      where, where, [](const void*, void**) { return 0; },
-                               nullptr,      1,     0};
+    return cuconst_declaration{
+        &placeholder,          4, 4, "", "steps", where, where, [](const void*, void**) { return 0; },
+        &CUCONST_DETAIL_IMAGE, 1, 0};
   };
   EXPECT_EQ(said_by([&] {
-              const cuconst::detail::copy_announcement first(shared_in("a.cu"), "[variable = steps]");
-              const cuconst::detail::copy_announcement second(shared_in("b.cu"), "[variable = steps]");
+              const cuconst::detail::copy_announcement first(shared_in("a.cu"), "[variable_ = steps]");
+              const cuconst::detail::copy_announcement second(shared_in("b.cu"), "[variable_ = steps]");
               cuconst_declaration again = shared_in("a.cu");
-              again.line = 2;
-              const cuconst::detail::copy_announcement third(again, "[variable = steps]");
+              again.line_ = 2;
+              const cuconst::detail::copy_announcement third(again, "[variable_ = steps]");
               EXPECT_EQ(cuconst::find("steps").size(), 4U);
             }),
             "");

@@ -33,6 +33,9 @@ class file {
 
   // What the file's kernels see.
   int& operator[](int index) const {
+    probe nothing{symbol(), &nothing, 0, 0, false};
+    void* arguments[] = {&nothing};
+    EXPECT_EQ(cudaLaunchKernel(nullptr, 1, {1, 1, probe_depth}, arguments, 0, nullptr), cudaSuccess);
     fake::finish_all();
     void* address = nullptr;
     EXPECT_EQ(fake::address_of(symbol(), &address), CUDA_SUCCESS);
@@ -49,7 +52,7 @@ class Repair : public testing::Test {
  protected:
   void SetUp() override {
     fake::set_device(0);
-    fake::reset_device();
+    cudaDeviceReset();
     fake::set_device(0);
     testing::internal::CaptureStderr();
   }

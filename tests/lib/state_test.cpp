@@ -55,8 +55,7 @@ TEST_F(Library, GreenContextsShareTheirDevicesValuesAlsoAfterTheyEnd) {
     EXPECT_EQ(wrong, 0);
     for (CUcontext each : greens) fake::destroy(each);
 
-    copies.push_back(in_files<std::array<int, 99>>(1)[0]);
-    EXPECT_EQ(cuconst::get(*copies[9]), filled<99>(2));
+    EXPECT_EQ((seen_by_new_plugin<std::array<int, 99>>()), filled<99>(2));
     static_cast<void>(cuconst::hold(*copies[0], filled<99>(3)));
     fake::reset_device();
     cuconst::restore();
@@ -65,22 +64,26 @@ TEST_F(Library, GreenContextsShareTheirDevicesValuesAlsoAfterTheyEnd) {
   }
 }
 
-TEST_F(Library, RestoreSaysWhenTheLastWriteDidNotComeFromTheHost) {
-  int& value = *in_files<int>(2)[0];
-  const auto restore_after_reset = [] { fake::reset_device(), cuconst::restore(); };
-  cuconst::memcpy_to_symbol(value, fake::new_memory(4, CU_MEMORYTYPE_DEVICE), 4, 0, cudaMemcpyDefault);
-  cuconst::set(value, 1);
-  EXPECT_EQ(said_by(restore_after_reset), "");
-  cuconst::memcpy_to_symbol(value, fake::new_memory(4, CU_MEMORYTYPE_DEVICE), 4, 0, cudaMemcpyDefault);
-  EXPECT_TRUE(
-      is_one_line_with(said_by(restore_after_reset), "restore may give 'value' (shared.cuh:7) an old value"));
+TEST_F(Library, RestoreBringsBackWhatOnlyTheDeviceHadAndAResetFreesTheLibrarysMemory) {
+  if (CUCONST_DETAIL_IS_WINDOWS) GTEST_SKIP() << "resets are not seen";
+  const auto copies = in_files<std::array<int, 99>>(9, "value", CUCONST_IN_GLOBAL);
+  cuconst::set(*copies[0], filled<99>(1), stream);
+  ASSERT_EQ(cudaMemcpyToSymbol(*copies[0], new_on_device(2), 4, 0, cudaMemcpyDeviceToDevice), cudaSuccess);
+  on_device(*copies[0])->front() = 3;  // as a kernel would
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  EXPECT_EQ(fake::calls("cuMemAlloc") + fake::calls("cuMemHostAlloc"),
+            fake::calls("cuMemFree") + fake::calls("cuMemFreeAsync") + fake::calls("cuMemFreeHost"));
+  cuconst::restore();
+  auto wanted = filled<99>(1);
+  wanted[0] = 2;
+  EXPECT_TRUE(all_are(copies, wanted));
 }
 
 TEST_F(Library, AWriteAfterTheDriverHasShutDownIsNoError) {
   int& value = *in_files<int>(2)[0];
   cuconst::set(value, 1);
   fake::shut_down();
-  EXPECT_EQ(said_by([&] { cuconst::set(value, 2), in_files<int>(1); }), "");
+  EXPECT_EQ(said_by([&] { cuconst::set(value, 2); }), "");
 }
 
 TEST_F(Library, AResetDropsEveryHandleAndRestoreWritesTheLastValues) {
@@ -103,15 +106,12 @@ TEST_F(Library, AResetDropsEveryHandleAndRestoreWritesTheLastValues) {
   EXPECT_TRUE(all_are(copies, filled<99>(2)));
 }
 
-// HIP's reset leaves variables as they are, so there the new copy would differ from the old ones.
-TEST_F(Library, AFileThatIsLoadedBetweenAResetAndRestoreIsReportedIfItMayDiffer) {
+// HIP's reset leaves variables as they are.
+TEST_F(Library, AfterAResetALatePluginAgreesWithTheOtherCopies) {
   cuconst::set(*in_files<int>(1)[0], 1);
   fake::reset_device();
-  cuconst::restore();
-  EXPECT_EQ(said_by([&] { EXPECT_TRUE(all_are(in_files<int>(1), 1)); }), "");
-  fake::reset_device();
-  const std::string said = said_by([&] { in_files<int>(1); });
-  EXPECT_TRUE(is_hip ? is_one_line_with(said, "call cuconst::restore() after each reset") : said.empty());
+  fake::set_device(0);
+  EXPECT_EQ(seen_by_new_plugin<int>(), is_hip ? 1 : 0);
 }
 
 TEST_F(Library, AResetBeforeTheFirstWriteIsHarmless) {
@@ -122,16 +122,14 @@ TEST_F(Library, AResetBeforeTheFirstWriteIsHarmless) {
   EXPECT_TRUE(all_are(copies, 1));
 }
 
-TEST_F(Library, RestoreRemembersAcrossAResetWhatItCannotBringBack) {
-  int& never_from_host = *in_files<int>(1, "first")[0];
-  auto& pair = *in_files<int[2]>(1, "second")[0];
-  cuconst::set(pair[1], 1);
-  const std::byte* on_gpu = fake::new_memory(4, CU_MEMORYTYPE_DEVICE);
-  cuconst::memcpy_to_symbol(never_from_host, on_gpu, 4, 0, cudaMemcpyDefault);
-  cuconst::memcpy_to_symbol(pair, on_gpu, 4, 0, cudaMemcpyDefault);
+TEST_F(Library, AfterAnUnseenResetRestoreFailsForWhatOnlyTheDeviceHadAndDoesTheRest) {
+  int& lost = *in_files<int>(1, "first")[0];
+  int& kept = *in_files<int>(1, "second")[0];
+  cuconst::set(kept, 1);
+  ASSERT_EQ(cuconst::memcpy_to_symbol(lost, new_on_device(2), 4, 0, cudaMemcpyDefault), cudaSuccess);
   fake::reset_device();
-  cuconst::set(pair[1], 9);
-  const std::string said = said_by([] { cuconst::restore(); });
-  EXPECT_NE(said.find("may give 'first'"), said.npos);
-  EXPECT_NE(said.find("may give 'second'"), said.npos);
+  EXPECT_ERROR("cannot restore 'first'", cuconst::restore());
+  EXPECT_EQ(*on_device(kept), 1);
+  cuconst::set(lost, 3);
+  cuconst::restore();
 }

@@ -219,6 +219,7 @@ TEST(Strategy, FollowsCopiesSizeAndStream) {
     work.traffic = copies * size;
     work.words = work.traffic / 8;
     work.is_few_bytes = size <= 16;
+    work.needs_staging = !work.is_few_bytes;
     work.can_batch = can_batch;
     work.on_legacy_stream = legacy;
     return std::string(name_of(choose(work)));
@@ -231,7 +232,7 @@ TEST(Strategy, FollowsCopiesSizeAndStream) {
   EXPECT_EQ(chosen(2, 4096, true, true), "loop");
   EXPECT_EQ(chosen(16, 4096, true, true), "batch");
   EXPECT_EQ(chosen(1, 1 << 20), "loop");
-  EXPECT_EQ(chosen(2, 1 << 20), "chain");
+  EXPECT_EQ(chosen(2, 1 << 20), "loop");
 }
 
 // Random writes by every route, on machines that lack one thing or another, against a plain array of bytes.
@@ -285,7 +286,7 @@ TEST_F(Library, RandomWritesMatchAModel) {
       const std::size_t v = random() % variables;
       const unsigned char* copy = on_device(
           *placeholders[step % 20 == 19 ? placeholders.size() - 1 : random() % placeholders.size()][v]);
-      fake::launch(on, [&wrong, copy, wanted = model[v]] {
+      files.back().launch(on, [&wrong, copy, wanted = model[v]] {
         wrong += std::equal(wanted.begin(), wanted.end(), copy) ? 0 : 1;
       });
     }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # both_makes.sh CUDA_INCLUDE: a library for HIP and one for CUDA in one process leave each other alone, though their
-# symbols are all visible. The same holds for version 0.1, which was for CUDA.
+# symbols are all visible. Nor does the version of the one matter to the other.
 # shellcheck source=tests/e2e/library/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/library/lib.sh"
 use_machine fake
@@ -13,22 +13,17 @@ extern "C" int size_for_cuda() { return cuconst::find("steps").size(); }
 SOURCE
 cat >main.cpp <<'SOURCE'
 #include <cstdio>
-#include <cuconst/cuconst.hpp>
-extern "C" int read_steps(), size_for_cuda();
+extern "C" int read_steps(), write_steps(int), size_for_cuda();
 int main() {
-  cuconst::set(cuconst::find("steps").as<int>(), 3);
+  write_steps(3);
   std::printf("%d %d", read_steps(), size_for_cuda());
 }
 SOURCE
-"$CXX" -std=c++17 -I include -isystem "$1" -shared -fPIC -x c++ steps.cuh "$CUCONST_SOURCE/cuconst.cpp" -o libcuda_side.so
-"${nvcc[@]}" -shared "$here/programs/part.cu" cuconst.o -o libhip_side.so
+"$CXX" -std=c++17 -I include -isystem "$1" -shared -fPIC -x c++ steps.cuh "$CUCONST_SOURCE/cuconst.cpp" "@$CUCONST_SOURCE/link.flags" -o libcuda_side.so
+"${nvcc[@]}" -shared "$here/programs/part.cu" "${one_file[@]}" -o libhip_side.so
 "$CXX" "${host_flags[@]}" main.cpp -o app -L . -Wl,--no-as-needed -lcuda_side -lhip_side "-Wl,-rpath=$work"
 expect_output "3 16" ./app
 
 build_loader
-"$CXX" -shared -fPIC "$here/programs/old_engine.cpp" -o old.so
+"$CXX" -shared -fPIC "$here/programs/other_engine.cpp" -o old.so
 expect_output "4;" ./loader load ./old.so load ./libhip_side.so write ./libhip_side.so 4 read ./libhip_side.so
-# Had it come later, it would have taken a note of four bytes for a rival's.
-readelf -nW libhip_side.so | grep '^ *cuconst' >notes
-expect_text notes 0x00000008
-expect_no_text notes 0x00000004

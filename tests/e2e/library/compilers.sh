@@ -9,12 +9,10 @@ cat >shared.cuh <<'SOURCE'
 #include <cuda_runtime_api.h>
 #include <cuconst/declare.hpp>
 namespace sim { inline namespace v2 { namespace grid { CUCONST(int[SIZE], cells); } } }
-#ifndef OLD_HEADERS
 enum class mode { fast, exact };
 template <class T, size_t N, mode How = mode::exact> static __constant__ T taps[N];
 CUCONST_SHARE(taps<long, 4>);
 CUCONST_SHARE(taps<double, 4>);
-#endif
 SOURCE
 echo '#include "shared.cuh"' >other.cu
 cat >main.cpp <<'SOURCE'
@@ -22,13 +20,14 @@ cat >main.cpp <<'SOURCE'
 #include <cuconst/cuconst.hpp>
 #include "shared.cuh"
 int main(int count, char**) try {
+  if (count > 2) cuconst::find("activate");
   if (count > 1) cuconst::set(sim::grid::cells, {1});
   // If the files held two variables, the name would be ambiguous or one of them would lack it.
   for (const char* name : {"sim::v2::grid::cells", "taps<long, 4>", "taps<double,4>"}) std::printf("%zu;", cuconst::find(name).size());
 } catch (const cuconst::error& problem) { std::puts(problem.what()); return 1; }
 SOURCE
 "${nvcc[@]}" -DSIZE=3 -c main.cpp
-link() { "$@" main.o -o app -L lib -lcuconst "-Wl,-rpath=$work/lib" -L "$CUDA_INCLUDE/../lib64" -L "$CUDA_INCLUDE/../lib" -lcudart_static; }
+link() { "$@" main.o -o app -L lib -lcuconst_stub -lcuconst @link.flags "-Wl,-rpath=$work/lib" -L "$CUDA_INCLUDE/../lib64" -L "$CUDA_INCLUDE/../lib" -lcudart_static; }
 
 # Sizes that differ are an error only between copies of one variable.
 expect_joined() {
@@ -43,8 +42,6 @@ for clang in clang++ $(compgen -c clang++- | sort -u); do
   if linker=$(command -v "ld.lld${clang#clang++}"); then optimise+=(-flto); fi
   "$clang" "${host_flags[@]}" -DSIZE=4 "${optimise[@]}" "${bare[@]}"
   expect_joined "$clang" "${optimise[@]}" "--ld-path=${linker:-ld}" other.o
-  "$clang" -I "$CUCONST_SOURCE/tests/released/include" "${host_flags[@]}" -DSIZE=4 -DOLD_HEADERS "${bare[@]}"
-  expect_joined "$CXX" other.o
   "$clang" "${host_flags[@]}" -DSIZE=3 "${bare[@]}"
   link "$CXX" other.o
   expect_output "12;32;32;" ./app
@@ -64,5 +61,5 @@ echo 'typedef float (*activation)(float); CUCONST(activation, activate);' >>shar
 link "$CXX" other.o
 expect_output "12;32;32;" ./app
 link "$CXX" other.o other.o
-expect_status 0 ./app
-expect_text err "'activate' (shared.cuh:10) points to a function"
+expect_status 1 ./app look up
+expect_text out "'activate' (shared.cuh:8) points to a function"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # device_links.sh MACHINE: -rdc files get the value when a program has several device links, and in a late plug-in,
-# wherever cuconst.cpp stands on the link line. Where that cannot be, a message says what to do.
+# wherever cuconst.cpp stands on the link line.
 # shellcheck source=tests/e2e/library/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/library/lib.sh"
 use_machine "$@"
@@ -15,20 +15,17 @@ cat >main.cpp <<'SOURCE'
 extern "C" int read_steps(), second(), write_steps(int);
 int main() { write_steps(7); std::printf("%d %d", read_steps(), second()); }
 SOURCE
-"${nvcc[@]}" --no-device-link main.cpp {,linked_}{read_steps,second}.o cuconst.o -o app
+"${nvcc[@]}" --no-device-link main.cpp {,linked_}{read_steps,second}.o "${one_file[@]}" -o app
 expect_output "7 7" ./app
 
 echo '__device__ int unrelated;' >without_macro.cu
 "${nvcc[@]}" -dc without_macro.cu
 build_loader
 plugin() { "${nvcc[@]}" -rdc=true -shared -o "$@"; }
-plugin writer.so read_steps.o cuconst.o
-plugin last.so read_steps.o second.o without_macro.o cuconst.o
-plugin first.so cuconst.o without_macro.o read_steps.o second.o
-plugin wrong.so read_steps.o cuconst.o without_macro.o
-late() { "$1" "$2" ./loader load ./writer.so write ./writer.so 5 load "$3" read "$3" write "$3" 6 read "$3"; }
-late expect_output "5;6;" ./last.so
-late expect_output "5;6;" ./first.so
-late expect_status 0 ./wrong.so
-expect_text out ";6;"
-expect_text err "name cuconst.cpp, or link libcuconst_stub, after all files with device code"
+plugin writer.so read_steps.o "${one_file[@]}"
+plugin last.so read_steps.o second.o without_macro.o "${one_file[@]}"
+plugin first.so "${one_file[@]}" without_macro.o read_steps.o second.o
+plugin between.so read_steps.o "${one_file[@]}" without_macro.o
+for late in ./last.so ./first.so ./between.so; do
+  expect_output "5;6;" ./loader load ./writer.so write ./writer.so 5 load $late read $late write $late 6 read $late
+done

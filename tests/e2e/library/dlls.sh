@@ -21,10 +21,10 @@ extern "C" int set_nine() { return cuconst::set(steps, 9), cuconst::get(cuconst:
 SOURCE
 "${nvcc[@]}" -c typed.cpp
 dll() { "${nvcc[@]}" -shared part.o typed.o -o "$@"; }
-dll one_file.dll cuconst.o
+dll one_file.dll "${one_file[@]}"
 cp one_file.dll its_twin.dll
 dll static.dll lib/libcuconst_static.a
-dll shared.dll -L lib -lcuconst
+dll shared.dll -L lib -lcuconst_stub -lcuconst
 
 dlls=(one_file.dll its_twin.dll static.dll shared.dll)
 for _ in "${dlls[@]}"; do
@@ -54,11 +54,11 @@ static struct both_ends {
 SOURCE
 echo 'int main() {}' >main.cpp
 "${nvcc[@]}" -c early.cu
-"${nvcc[@]}" early.o main.cpp part.o other/second.o cuconst.o -o app.exe
+"${nvcc[@]}" early.o main.cpp part.o other/second.o "${one_file[@]}" -o app.exe
 expect_output "0,3;0;" ./app.exe
 
 # In a DLL the same object is refused, with cudaErrorIllegalState. But a write while the process exits is no error.
-"${nvcc[@]}" -shared early.o part.o other/second.o cuconst.o -o early.dll
+"${nvcc[@]}" -shared early.o part.o other/second.o "${one_file[@]}" -o early.dll
 expect_status 0 ./loader.exe load early.dll
 expect_text out "401,0;0;"
 expect_text err "move this call out of DllMain and the DLL's static objects"

@@ -22,6 +22,6 @@ int main() {
 SOURCE
 "${nvcc[@]}" -c "$here/programs/part.cu"
 for first in '<cuconst/declare.hpp>' '<stdio.h>'; do
-  "${nvcc[@]}" "-DFIRST=$first" main.cu part.o cuconst.o -o app
+  "${nvcc[@]}" "-DFIRST=$first" main.cu part.o "${one_file[@]}" -o app
   expect_output "0 1 0 2 1" ./app
 done

@@ -12,14 +12,16 @@ ln -s "$CUCONST_SOURCE/include" include
   here=$CUCONST_SOURCE/tests/e2e/library
   nvcc=("$NVCC" -std=c++17 -I include)
   host_flags=(-std=c++17 -I include -isystem "$CUDA_INCLUDE")
-  library=cuconst driver=cuda
+  library=cuconst driver=cuda flags_file=link.flags
   # The sources have CUDA's names, which that folder's header translates.
   if [[ ${GPU:-} == HIP ]]; then
-    library=cuconst_hip driver=amdhip64
+    library=cuconst_hip driver=amdhip64 flags_file=link-hip.flags
     nvcc+=(-I "$CUCONST_SOURCE/tests/platforms/hip")
     host_flags=(-std=c++17 -I include -I "$CUCONST_SOURCE/tests/platforms/hip" -D__HIP_PLATFORM_AMD__)
   fi
-  libraries=(-L lib "-l$library" "-l${library}_stub" -Xlinker "-rpath=$work/lib")
+  ln -s "$CUCONST_SOURCE/$flags_file" .
+  one_file=(cuconst.o -optf "$flags_file")
+  libraries=(-L lib "-l${library}_stub" "-l$library" -Xlinker "-rpath=$work/lib" -optf "$flags_file")
 }
 
 # A program with no cuconst of its own, which loads plug-ins and does what its arguments say.

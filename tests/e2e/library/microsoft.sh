@@ -33,12 +33,12 @@ int main() {
 SOURCE
 echo '#include "forms.cuh"' >device.cu
 "${nvcc[@]}" -c main.cpp device.cu
-"${nvcc[@]}" main.o device.o cuconst.o -o app.exe
+"${nvcc[@]}" main.o device.o "${one_file[@]}" -o app.exe
 expect_output 0000 ./app.exe
 
 # Sizes that differ are an error only between copies of one variable.
 clang-cl-19 --target=x86_64-pc-windows-msvc /W4 /WX /GS- /Zl /Iinclude '/DMORE=int third = 0;' /c /Tpdevice.cu /Fohost.o
-"${nvcc[@]}" main.o device.o host.o cuconst.o -o app.exe
+"${nvcc[@]}" main.o device.o host.o "${one_file[@]}" -o app.exe
 expect_status 0 ./app.exe
 expect_text out 13000
 grep -qE "'sim::v2::sim::pairs' is (16|24) bytes in" err || fail "it said: $(cat err)"
@@ -75,4 +75,4 @@ strict=(--target=x86_64-pc-windows-msvc /std:c++17 /permissive- /EHsc /Zs /W4 /W
   "/FI$CUCONST_SOURCE/tests/platforms/windows/for_libcxx.h" /imsvc/usr/lib/llvm-19/include/c++/v1
   /imsvc/usr/include/wine/wine/{msvcrt,windows} "/imsvc$CUDA_INCLUDE")
 clang-cl-19 "${strict[@]}" /DCUCONST_DETAIL_BUILDS_DLL -- "$CUCONST_SOURCE/cuconst.cpp"
-clang-cl-19 "${strict[@]}" -- "$here/overloads/host.cpp" "$here/lifetime/main.cpp" "$CUCONST_SOURCE/tests/platforms/consumer/main.cpp"
+clang-cl-19 "${strict[@]}" -- "$here/spellings/host.cpp" "$here/lifetime/main.cpp" "$CUCONST_SOURCE/tests/platforms/consumer/main.cpp"

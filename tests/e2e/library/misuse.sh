@@ -23,7 +23,7 @@ SOURCE
 
 header=declare
 refused "cannot be const" 'CUCONST(const float[2], fixed, {1, 2});'
-refused "must be trivially copyable" 'struct Owner { Owner() = default; Owner(const Owner&); }; CUCONST(Owner, owner);'
+refused "sent as bytes" 'struct Owner { ~Owner() {} }; CUCONST(Owner, owner);'
 refused "anonymous namespace" 'namespace { namespace inner { CUCONST(int, hidden); } }'
 refused "cannot be const" 'static const int limit = 3; CUCONST_SHARE(limit);'
 refused "move it to namespace scope" 'struct Solver { CUCONST(int, member); };'
@@ -37,7 +37,7 @@ refused "wrong kind for this variable" 'void f(int* p) { cuconst::batch().set(fl
 refused "contiguous range" 'void f(std::vector<double> v) { cuconst::set(taps, v); }'
 refused "contiguous range" 'void f(float* p) { auto held = cuconst::hold(taps, p); }'
 refused "no matching function" 'void f(double* p) { cuconst::set(taps, p, sizeof *p); }'
-refused "target must be trivially copyable" 'struct Own { Own() = default; Own(const Own&); }; void f(Own& own) { cuconst::get(own); }'
+refused "sent as bytes" 'struct Own { ~Own(); }; void f(Own& own) { cuconst::get(own); }'
 refused "not its address" 'void f() { cuconst::get(&count); }'
 refused "target is const" 'void f(const int& target) { cuconst::set(target, 1); }'
 refused "wrong kind" 'struct Half { operator float() const; operator int() const; }; void f() { cuconst::set(count, Half()); }'

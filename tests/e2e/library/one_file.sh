@@ -1,6 +1,6 @@
 #!/bin/bash
-# one_file.sh MACHINE: the README's command is a whole build. The overloads can be left out,
-# and they work beside the repair, which may know a copy that lacks the macro.
+# one_file.sh MACHINE: the README's command is a whole build. It works beside the repair, which may know a
+# copy that lacks the macro.
 # shellcheck source=tests/e2e/library/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/library/lib.sh"
 nvcc=("$NVCC")
@@ -20,19 +20,33 @@ int main() {
 SOURCE
 printf '#include "reader.cuh"\nstatic __constant__ int steps;\nDEFINE_READER(without_macro, steps)\n' >plain.cu
 "${nvcc[@]}" -I cuconst/include -c plain.cu "$here/programs/part.cu" main.cu
-"${nvcc[@]}" -I cuconst/include main.o part.o plain.o cuconst/cuconst.cpp
+"${nvcc[@]}" -I cuconst/include main.o part.o plain.o cuconst/cuconst.cpp -optf cuconst/link.flags
 expect_output "7 0" ./a.out
 
 if [[ -x $CUCONST ]]; then
   read -ra repair < <("$CUCONST" link-flags --share steps)
-  for engine in cuconst.o lib/libcuconst_stub.a; do
-    "${nvcc[@]}" main.o part.o plain.o "$engine" "${repair[@]}"
+  for engine in cuconst.o ""; do
+    "${nvcc[@]}" main.o part.o plain.o $engine "${repair[@]}"
     expect_output "7 7" ./a.out
   done
 fi
 
-"${nvcc[@]}" -I cuconst/include -DCUCONST_NO_OVERLOADS main.cu part.o plain.o cuconst.o
-expect_output "0 0" ./a.out
+# The README's snippet, as a header of two files.
+sed -n '/^```diff/,/^```/s/^[ +]//p' cuconst/README.md >world.cuh
+expect_text world.cuh CUCONST_SHARE
+printf '#include "reader.cuh"\n#include "world.cuh"\nDEFINE_READER(far, gravity)\n' >far.cu
+cat >near.cu <<'SOURCE'
+#include "world.cuh"
+extern "C" int far();
+int main() {
+  const float one = 1;
+  return cudaMemcpyToSymbol(gravity, &one, sizeof one) != cudaSuccess || far() != 0x3F800000;
+}
+SOURCE
+for rdc in false true; do
+  "${nvcc[@]}" -rdc=$rdc -I cuconst/include near.cu far.cu "${one_file[@]}"
+  expect_output "" ./a.out
+done
 
 for flag in -std=c++14 -fno-exceptions; do
   expect_status 1 "$CXX" "$flag" -I cuconst/include -E cuconst/cuconst.cpp

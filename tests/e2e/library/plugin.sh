@@ -13,12 +13,12 @@ SOURCE
 build_loader
 "${nvcc[@]}" -c "$here/programs/part.cu" -o first.o
 "${nvcc[@]}" -c -DREADER=second "$here/programs/part.cu" -o second.o
-"${nvcc[@]}" -shared first.o cuconst.o -o writer.so
+"${nvcc[@]}" -shared first.o "${one_file[@]}" -o writer.so
 script=(load ./writer.so write ./writer.so 5 load ./late.so read ./late.so call ./late.so second)
 
 # nvcc registers device-linked files together, so their kernels cannot run that early.
 if [[ $* == *-rdc* && $("$NVCC" --version 2>&1) == *NVIDIA* ]]; then
-  "${nvcc[@]}" -shared first.o second.o cuconst.o -o late.so
+  "${nvcc[@]}" -shared first.o second.o "${one_file[@]}" -o late.so
   expect_output "5;5;" ./loader "${script[@]}"
 else
   files=(first.o bystander.cpp second.o)
@@ -26,7 +26,7 @@ else
   if [[ $* != *-rdc* ]] && grep -qsE 'define CUDART_VERSION +12' "$CUDA_INCLUDE/cuda_runtime_api.h"; then
     files=(first.o second.o bystander.cpp)
   fi
-  "${nvcc[@]}" -shared "${files[@]}" cuconst.o -o late.so
+  "${nvcc[@]}" -shared "${files[@]}" "${one_file[@]}" -o late.so
   expect_output "5;5;5;" ./loader "${script[@]}" call ./late.so seen_while_loading
 fi
 expect_output "5;5;6;7;" ./loader "${script[@]}" write ./late.so 6 read ./writer.so unload ./late.so \

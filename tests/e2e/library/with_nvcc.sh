@@ -28,17 +28,17 @@ int main() {
 SOURCE
 "${nvcc[@]}" -c part.cu -o ours.o -DREAD_STEPS=read_steps -DREAD_TAPS=read_taps -DWRITE=write_steps
 "${theirs[@]}" -c part.cu -o theirs.o -DREAD_STEPS=their_steps -DREAD_TAPS=their_taps -DWRITE=their_write
-"${nvcc[@]}" main.cpp ours.o theirs.o cuconst.o -o app
+"${nvcc[@]}" main.cpp ours.o theirs.o "${one_file[@]}" -o app
 expect_output 1122 ./app
 
 build_loader
-"${nvcc[@]}" -shared ours.o cuconst.o -o clang.so
-"${theirs[@]}" -rdc=true -shared part.cu cuconst.o -o nvcc.so -DREAD_STEPS=read_steps -DREAD_TAPS=read_taps -DWRITE=write_steps
+"${nvcc[@]}" -shared ours.o "${one_file[@]}" -o clang.so
+"${theirs[@]}" -rdc=true -shared part.cu "${one_file[@]}" -o nvcc.so -DREAD_STEPS=read_steps -DREAD_TAPS=read_taps -DWRITE=write_steps
 # With the CUDA 12 that clang needs, nvcc's own files must wait for each other too.
 "${theirs[@]}" -c "$here/programs/part.cu" -o first.o
 "${theirs[@]}" -c "$here/programs/part.cu" -o second.o -DREADER=second
-"${theirs[@]}" -shared first.o cuconst.o -o writer.so
-"${theirs[@]}" -shared first.o second.o cuconst.o -o late.so
+"${theirs[@]}" -shared first.o "${one_file[@]}" -o writer.so
+"${theirs[@]}" -shared first.o second.o "${one_file[@]}" -o late.so
 expect_output "5;5;" ./loader load ./writer.so write ./writer.so 5 load ./late.so read ./late.so call ./late.so second
 
 for order in "./clang.so ./nvcc.so" "./nvcc.so ./clang.so"; do

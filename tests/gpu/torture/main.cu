@@ -131,10 +131,19 @@ class torture {
     from(source, made, [&](bytes value) { handle(made.which).write(value, made.size, made.offset, to); });
   }
 
-  // CUDA's own call: an overload takes it for a shared variable, and the repair for the others.
-  void upload(const change& made, bytes source) {
-    const void* symbol = variable(made.which);
-    must(cudaMemcpyToSymbolAsync(symbol, source, made.size, made.offset, cudaMemcpyDefault, stream_));
+  // CUDA's own calls, by symbol as in an untyped wrapper, or by address. The repair shares some of the
+  // variables.
+  void upload(const change& made, const void* source) {
+    const void* const symbol = variable(made.which);
+    if (below(2) == 0)
+      return must(
+          cudaMemcpyToSymbolAsync(symbol, source, made.size, made.offset, cudaMemcpyDefault, stream_));
+    void* address = nullptr;
+    must(cudaGetSymbolAddress(&address, symbol));
+    bytes target = static_cast<bytes>(address) + made.offset;
+    must(below(4) != 0 ? cudaMemcpyAsync(target, source, made.size, cudaMemcpyDefault, stream_)
+                       : cudaMemcpy2DAsync(target, made.size, source, made.size, made.size, 1,
+                                           cudaMemcpyDefault, stream_));
   }
 
   void upload_somehow(const change& made) {

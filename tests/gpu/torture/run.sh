@@ -8,7 +8,7 @@ for number in {1..63}; do cp "$2" "plugin$number.so"; done
 CUCONST_LOG=1 expect_status 0 "$1" "${CUCONST_TEST_SEED:-1}" 100000 "$work"/plugin*.so
 cat out
 expect_text out "64 copies"
-for strategy in loop words batch chain scatter nodes; do
+for strategy in loop words batch repeat scatter nodes; do
   grep -qF "[$strategy]" err || fail "no write used $strategy"
 done
 for variable in tiny small large repaired_small repaired_large; do

@@ -1,8 +1,8 @@
-// Every call of version 0.1.0.
+// Every call in the manual.
 #include <cstdio>
 #include <cuconst/cuconst.hpp>
 
-#include "../e2e/library/programs/steps.cuh"
+#include "steps.cuh"
 
 extern "C" int read_steps();
 
@@ -30,6 +30,8 @@ int main() {
   cuconst::restore(), show();
   cuconst::memcpy_from_symbol(&value, steps, sizeof value);
   std::printf("%d %s %zu ", cuconst::get(found.as<int>()) == value ? value : -1, found.name(), found.size());
+  std::printf("%d ", cuconst::reduce(steps, [](int left, int right) { return left > right ? left : right; }));
+  cudaMemcpyToSymbol(steps, &++value, sizeof value), show();
   try {
     found.write(&value, 1, 4);
   } catch (const cuconst::error& problem) {

@@ -6,12 +6,18 @@
 // Names that projects use.
 #define N 256
 #define U 1
-struct overloads {};
 
 // A project's macro with the call's own name.
-#ifndef cudaMemcpyFromSymbol
+#if !defined(cudaMemcpyFromSymbol)
 #define cudaMemcpyFromSymbol(...) (cudaMemcpyFromSymbol)(__VA_ARGS__)
 #endif
+
+#ifndef _WIN32  // where only what follows the header can be caught
+static cudaError_t before_the_header(const void* symbol, const void* source) {
+  return cudaMemcpyToSymbol(symbol, source, 4);
+}
+#endif
+
 #include "shared.cuh"
 
 DEFINE_READER(own_unshared, unshared)
@@ -68,10 +74,19 @@ void writes() {
 #ifdef __HIP__
   ARRIVES(hipMemcpyToSymbol(HIP_SYMBOL(table), &value, 4), far_table);
 #endif
-#if CUCONST_DETAIL_IS_GPU_CLANG  // the forms that tie with the runtime's own
   ARRIVES(cudaMemcpyToSymbol(static_cast<const void*>(table), untyped, 4), far_table);
   ARRIVES(cudaMemcpyToSymbolAsync(static_cast<const Shape&>(sim::shape), untyped, 4, 0, cudaMemcpyDefault),
           far_shape);
+  ARRIVES(cudaMemcpyToSymbol<Shape>(sim::shape, &value, 4), far_shape);
+
+  void* address = nullptr;
+  EXPECT(cudaGetSymbolAddress(&address, table) == cudaSuccess);
+  ARRIVES(cudaMemcpy(address, &value, 4, cudaMemcpyHostToDevice), far_table);
+  ARRIVES(cudaMemcpyAsync(address, &value, 4, cudaMemcpyDefault, stream), far_table);
+  EXPECT(cudaMemsetAsync(address, 1, 4, stream) == cudaSuccess && cudaDeviceSynchronize() == cudaSuccess &&
+         far_table() == 0x01010101);
+#ifndef _WIN32
+  ARRIVES(before_the_header(table, &value), far_table);
 #endif
   // Some programs keep the value in the placeholder, and upload that.
   int* const placeholder = table;
