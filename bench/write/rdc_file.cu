@@ -7,11 +7,11 @@ __global__ void rdc_kernel(unsigned wanted, unsigned last, unsigned* wrong) {
   if (only_copy[0] != wanted || only_copy[last] != wanted) atomicAdd(wrong, 1);
 }
 
-const file& rdc_file() {
-  static const file self{{only_copy},
-                         [](unsigned wanted, unsigned last, unsigned* wrong, cudaStream_t stream) {
-                           rdc_kernel<<<1, 1, 0, stream>>>(wanted, last, wrong);
-                         }};
+const std::vector<file>& rdc_files() {
+  static const std::vector<file> self{
+      {{only_copy}, [](unsigned wanted, unsigned last, unsigned* wrong, cudaStream_t stream) {
+         rdc_kernel<<<1, 1, 0, stream>>>(wanted, last, wrong);
+       }}};
   return self;
 }
 

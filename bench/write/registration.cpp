@@ -1,5 +1,6 @@
-// The time to register and to look up the variables v0, v1 and so on, in files that are linked after this
-// one.
+// usage: registration COUNT BEFORE AFTER
+// The time to register and to look up the variables of the files that are linked after this one. A name is a
+// number between the two texts.
 #include <cuconst/cuconst.hpp>
 
 #include "race.hpp"
@@ -19,7 +20,8 @@ int main(int, char** arguments) try {
   constexpr int lookups = 200000;
   std::size_t bytes = 0;
   const double start_of_lookups = microseconds();
-  for (int i = 0; i < lookups; ++i) bytes += cuconst::find("v" + std::to_string(i * 7 % count)).size();
+  for (int i = 0; i < lookups; ++i)
+    bytes += cuconst::find(arguments[2] + std::to_string(i * 7 % count) + arguments[3]).size();
   std::printf("%.0f %.3f\n", registering, (microseconds() - start_of_lookups) / lookups);
   return bytes == lookups * sizeof(int) ? 0 : 1;
 } catch (const std::exception& problem) {

@@ -13,7 +13,7 @@ Results = dict[tuple[str, int, int, str], tuple[float, float]]
 COPIES = (1, 2, 4, 8, 16, 32, 64)
 LINES = [
     ("stream", "loop", "loop", "#d55e00"),
-    ("stream", "set", "set", "#0072b2"),
+    ("stream", "cudaMemcpyToSymbol", "one-line cure", "#0072b2"),
     ("graph", "set", "set in a graph", "#56b4e9"),
     ("stream", "scatter", "scatter", "#009e73"),
 ]
@@ -53,15 +53,17 @@ def plot(results: Results) -> str:
 
 def table(results: Results) -> str:
     columns = [
-        ("`set`", "stream", "set"),
-        ("Overload", "stream", "overload"),
-        ("Repair", "stream", "repair"),
-        ("`scatter`", "stream", "scatter"),
-        ("`set` on stream 0", "legacy", "set"),
         ("Loop", "stream", "loop"),
-        ("Graph: `set`", "graph", "set"),
-        ("Graph: overload", "graph", "overload"),
+        ("CUDA's call", "stream", "cudaMemcpyToSymbol"),
+        ("The same on stream 0", "legacy", "cudaMemcpyToSymbol"),
+        ("`set`", "stream", "set"),
+        ("`scatter`", "stream", "scatter"),
         ("Graph: loop", "graph", "loop"),
+        ("Graph: CUDA's call", "graph", "cudaMemcpyToSymbol"),
+        ("Graph: `set`", "graph", "set"),
+        ("Busy: loop", "busy", "loop"),
+        ("Busy: CUDA's call", "busy", "cudaMemcpyToSymbol"),
+        ("Busy: `set`", "busy", "set"),
     ]
     rows = [["Copies", "Bytes", *(title for title, _, _ in columns)], ["---"] * (len(columns) + 2)]
     for copies in (8, 16, 1, 64):

@@ -1,14 +1,13 @@
 // Sixteen scalars that are neighbours in the bank, and sixteen with other variables between them.
-#include <cuconst/declare.hpp>
-
 #include "file.hpp"
 
 #define EACH(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
 
-#define DECLARE_NEAR(n) CUCONST(unsigned, near_##n);
-#define DECLARE_FAR(n)        \
-  CUCONST(unsigned, far_##n); \
-  CUCONST(unsigned[7], between_##n);
+#define DECLARE(name, ...)                                        \
+  [[maybe_unused]] static __constant__ unsigned name __VA_ARGS__; \
+  SHARE(name);
+#define DECLARE_NEAR(n) DECLARE(near_##n, )
+#define DECLARE_FAR(n) DECLARE(far_##n, ) DECLARE(between_##n, [7])
 EACH(DECLARE_NEAR)
 EACH(DECLARE_FAR)
 
@@ -24,4 +23,4 @@ static void check(unsigned wanted, unsigned group, unsigned* wrong, cudaStream_t
 
 #define NEAR(n) &near_##n,
 #define FAR(n) &far_##n,
-static const file& self = files().emplace_back(file{{EACH(NEAR) EACH(FAR)}, check});
+static const file& self = OWN_KIND.emplace_back(file{{EACH(NEAR) EACH(FAR)}, check});

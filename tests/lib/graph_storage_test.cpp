@@ -73,3 +73,18 @@ TEST_F(Library, APluginThatComesAfterAnUnseenGraphGetsWhatEachReplayWrote) {
     EXPECT_EQ(files.back().sees(late, stream), *source);
   }
 }
+
+TEST_F(Library, CatchingUpWithAGraphDoesNotUndoAnotherStreamsWrite) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    boot({});
+    auto copies = in_files<std::array<int, 99>>(4);
+    fake::begin_capture(stream);
+    cuconst::set(*copies[0], filled<99>(1), stream);
+    fake::end_capture(stream);
+    copies.push_back(&in_plugin<std::array<int, 99>>());
+    ASSERT_EQ(files.back().launch(other, [] {}), 0);
+    cuconst::set(*copies[0], filled<99>(2), stream);
+    fake::finish_all(seed);
+    ASSERT_TRUE(all_are(copies, filled<99>(2)));
+  }
+}

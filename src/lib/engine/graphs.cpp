@@ -59,24 +59,27 @@ void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
   for (graph_handle each : parts) for_each_part(engine, each, scatter_kernel, visit);
 }
 
-// A node for a copy that has been unloaded since is made to repeat one of its twins. Its address may be
-// anyone's by now, so it is known by that twin.
+// A node for a copy that has been unloaded since is aimed at the sink. Its address may be anyone's by now, so
+// it is known by a twin.
 void redirect_gone(engine& engine, const std::vector<described_node>& nodes) {
-  std::multimap<address, const described_node*> twins;  // by the target that a gone copy's node would have
+  // By the target that a gone copy's node would have: a twin, and the sink's target.
+  std::multimap<address, std::pair<const node_facts*, address>> twins;
   for (const described_node& each : nodes) {
     const site_byte to = site_at(engine, each.facts.targets[0]);
     if (to.here == nullptr) continue;
-    const turn mine(engine, *to.here);
-    for (const address gone : to.here->gone) {
+    variable_state& here = *to.here;
+    const turn mine(engine, here);
+    for (const address gone : here.gone) {
       const auto is_back = [&](const site& now) { return now.start == gone; };
-      if (std::none_of(to.here->sites.begin(), to.here->sites.end(), is_back))
-        twins.emplace(gone + to.offset, &each);
+      if (std::any_of(here.sites.begin(), here.sites.end(), is_back)) continue;
+      if (here.sink == 0) here.sink = here.device->allocate_for_good(here.size);
+      twins.insert({gone + to.offset, {&each.facts, here.sink + to.offset}});
     }
   }
   for (const described_node& each : nodes) {
     for (auto [twin, end] = twins.equal_range(each.facts.targets[0]); twin != end; ++twin) {
-      if (!each.facts.writes_same_bytes_as(twin->second->facts)) continue;
-      editor_of(engine)->aim(each.node, twin->second->facts.targets[0], 0);
+      if (!each.facts.writes_same_bytes_as(*twin->second.first)) continue;
+      editor_of(engine)->aim(each.node, twin->second.second, 0);
       break;
     }
   }
@@ -188,7 +191,12 @@ void take_update(engine& engine, runnable_handle handle, std::vector<node_write>
 }
 
 int instantiate(engine& engine, const cuconst_graph_call& asked) {
-  std::vector<node_write> writes = mend_and_list(engine, asked.graph, asked.caller);
+  // A plug-in that leaves meanwhile could have its node neither redirected nor listed.
+  std::vector<node_write> writes;
+  for (std::uint64_t epoch = 0; epoch != engine.epoch;) {
+    epoch = engine.epoch;
+    writes = mend_and_list(engine, asked.graph, asked.caller);
+  }
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   if (asked.step != CUCONST_INSTANTIATE) {
     take_update(engine, *asked.runnable, std::move(writes), asked.step == CUCONST_UPDATE, asked.caller);

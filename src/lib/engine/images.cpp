@@ -20,8 +20,10 @@ void wait_for_users(engine& engine, const variable& shared) {
 }
 
 // Needs the mutex.
-void set_inactive(copy& leaving) {
-  if (std::exchange(leaving.is_active, false)) ++leaving.owner->revision;
+void set_inactive(engine& engine, copy& leaving) {
+  if (!std::exchange(leaving.is_active, false)) return;
+  ++leaving.owner->revision;
+  ++engine.epoch;
 }
 
 // Windows has no way to fill a DLL's copy before its first launch.
@@ -61,7 +63,7 @@ void deactivate(engine& engine, copy& leaving) {
   if (leaving.has(CUCONST_REGISTERS_LATE)) stop_image(engine, *leaving.in->stub);
   {
     const std::lock_guard lock(engine.mutex);
-    set_inactive(leaving);
+    set_inactive(engine, leaving);
   }
   wait_for_users(engine, *leaving.owner);
 }
@@ -88,7 +90,7 @@ void stop_image(engine& engine, const cuconst_image& stub) {
     for (variable& shared : engine.shared.variables()) {
       const std::uint64_t revision = shared.revision;
       for (copy& each : shared.copies) {
-        if (each.in == stopping && each.has(CUCONST_REGISTERS_LATE)) set_inactive(each);
+        if (each.in == stopping && each.has(CUCONST_REGISTERS_LATE)) set_inactive(engine, each);
       }
       if (shared.revision != revision) stopped.push_back(&shared);
     }

@@ -66,6 +66,17 @@ bool find_copies(engine& engine, context& where, const reach& wanted) {
   return is_complete;
 }
 
+// It is ordered like a write, since another stream may be writing the same bytes. Needs the turn.
+void catch_up(engine& engine, variable_state& here, const graph_era& era, address start, const lane& stream) {
+  if (here.has_seen_replay && !stream.is_captured()) return;
+  era.written.within(all_bytes, [&](const range& part) {
+    if (!stream.is_captured()) order_before_write(engine, {&here, part}, stream, write_kind::plain);
+    engine.driver().copy(start + part.first, authority(here) + part.first, part.size(), gpu::direction::any,
+                         stream.handle);
+    if (!stream.is_captured()) order_after_write({&here, part}, stream, write_kind::plain);
+  });
+}
+
 // A graph cannot write a copy that was found after it was made. A launch of that graph that the library sees
 // is followed by a copy to those. Until one is seen, and in a capture, each kernel of such a file gets that
 // copy in front of it instead. Says whether the images have no such copy.
@@ -79,18 +90,14 @@ bool catch_up_with_graphs(engine& engine, const in_context& inside, const reach&
   bool is_covered = true;
   for (variable_state* here : lagging) {
     const turn mine(engine, *here);
-    const address source = authority(*here);
     for (const graph_era& era : here->graphs) {
       for (const found_copy& each : here->copies) {
         const address start = each.where.start;
         if (!era.is_alive() || each.order < era.found_before || !wanted.is_own(each.stub) || start == 0)
           continue;
         is_covered = false;
-        gpu& driver = here->device->driver;
-        if (stream == nullptr || (here->has_seen_replay && !driver.examine(stream).is_captured())) continue;
-        era.written.within(all_bytes, [&](const range& part) {
-          driver.copy(start + part.first, source + part.first, part.size(), gpu::direction::any, stream);
-        });
+        if (stream != nullptr)
+          catch_up(engine, *here, era, start, lane(engine.driver(), inside, stream, false));
       }
     }
   }

@@ -111,17 +111,16 @@ const void* source_in_runnable(engine& engine, const cuconst_end& from, const no
 std::vector<known_address> other_sites(engine& engine, const site_byte& to, const std::set<address>& earlier,
                                        const cuconst_image* caller) {
   if (to.here == nullptr) return {};
-  std::vector<site> sites;
-  {
-    const turn mine(engine, *to.here, {reach::everything, caller});
-    provide_spare(engine, *to.here);
-    sites = to.here->sites;
-  }
+  variable_state& here = *to.here;
+  const turn mine(engine, here, {reach::everything, caller});
+  provide_spare(engine, here);
+  std::map<address, std::uint64_t> copy_ids;
+  for (const found_copy& each : here.copies) copy_ids.emplace(each.where.start, each.id);
   std::vector<known_address> others;
   for (const bool was_written : {true, false}) {
-    for (const site& each : sites) {
+    for (const site& each : here.sites) {
       if (each.start != to.start && (earlier.count(each.start) != 0) == was_written)
-        others.push_back(site_at(engine, each.start));
+        others.push_back({each.start, &here, copy_ids[each.start], 0});
     }
   }
   return others;
@@ -154,8 +153,10 @@ std::vector<node_handle> twins_with(engine& engine, node_handle node) {
     refuse_change(*to.here, "it is one of many that a captured write has become");
 
   std::set<address> targets_left;
+  address sink = 0;
   {
     const turn mine(engine, *to.here);
+    sink = to.here->sink + to.offset;
     for (const site& each : to.here->sites) targets_left.insert(each.start + to.offset);
     for (const address each : to.here->gone) targets_left.insert(each + to.offset);
   }
@@ -164,7 +165,7 @@ std::vector<node_handle> twins_with(engine& engine, node_handle node) {
     for (node_handle each : neighbours) {
       const node_facts theirs = editor.describe(each, nullptr);
       if (theirs.targets.size() == 1 && theirs.writes_same_bytes_as(facts) &&
-          targets_left.erase(theirs.targets[0]) != 0)
+          (theirs.targets[0] == sink || targets_left.erase(theirs.targets[0]) != 0))
         return each;
     }
     return nullptr;

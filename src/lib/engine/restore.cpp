@@ -74,7 +74,7 @@ void give_back(engine& engine, context_handle handle, bool keeps_values) {
       fetch_to_host(*here);
       here->value.on_device = {};
     }
-    here->spare = here->view = 0;
+    here->spare = here->view = here->sink = 0;
     list_sites(*here);
   }
   device->give_back();

@@ -110,7 +110,8 @@ void refresh(engine& engine, variable_state& here) {
     forget_address(engine, here, here.spare);
     here.value = {};
     here.graphs.clear();
-    here.spare = here.view = 0;  // a graph may still use them, so they stay until the context ends
+    here.spare = here.view = here.sink =
+        0;  // a graph may still use them, so they stay until the context ends
   }
   here.size = here.shared.size;
   here.kernels_may_write = here.shared.spaces != CUCONST_IN_CONSTANT;

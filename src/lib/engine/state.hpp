@@ -86,6 +86,7 @@ struct device_state {
   address spare = 0;
   std::uint64_t spare_order = 0;
   address view = 0;  // where a queued read puts the bytes that it chose
+  address sink = 0;  // what a graph writes in place of a site that has gone
 
   // order.cpp explains these.
   fence_set fences;

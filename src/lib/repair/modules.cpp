@@ -210,8 +210,7 @@ class modules {
 modules* known = nullptr;
 pid_t maker = 0;
 
-template <class Use>
-void with_modules(Use use) noexcept {
+modules& the_modules() {
   static modules* const only = [] {
     const auto unlock = [] { known->mutex.unlock(); };
     known = new modules;
@@ -220,9 +219,14 @@ void with_modules(Use use) noexcept {
     if (const char* list = std::getenv("CUCONST_SHARE")) known->share(names::split_list(list));
     return known;
   }();
+  return *only;
+}
+
+template <class Use>
+void with_modules(Use use) noexcept {
   quietly([&] {
-    const std::lock_guard lock(only->mutex);
-    use(*only);
+    const std::lock_guard lock(the_modules().mutex);
+    use(the_modules());
   });
 }
 

@@ -35,7 +35,7 @@ cat >main.cu <<'SOURCE'
 #include <cstdio>
 #include "table.h"
 #include <cuconst/cuconst.hpp>
-extern "C" int far_table(), far_pair();
+extern "C" { int far_table(), far_pair(); }
 int main() {
   cuconst::set(table, {7, 'x', 2.5});
   cuconst::set(pair, __floats2half2_rn(1, 2));

@@ -54,9 +54,11 @@ class actor {
   void compare() {
     MUST(cudaStreamSynchronize(stream_));
     for (const bytes ours : {seen_, seen_ + 2 * room}) {
-      if (std::memcmp(ours, ours + room, ours == seen_ ? used_ : used_by_graphs_) != 0)
-        throw std::runtime_error("variable " + std::to_string(which_) +
-                                 " differs from the oracle after:" + story_);
+      const bytes end = ours + (ours == seen_ ? used_ : used_by_graphs_);
+      const bytes odd = std::mismatch(ours, end, ours + room).first;
+      if (odd != end)
+        throw std::runtime_error("variable " + std::to_string(which_) + " differs from the oracle at " +
+                                 std::to_string(odd - seen_) + " after:" + story_);
     }
     used_ = 0;
     story_.clear();
@@ -92,8 +94,8 @@ class actor {
   };
 
   std::size_t below(std::size_t limit) { return random_() % limit; }
-  void tell(const char* step, const part& of = {}) {
-    story_ += "\n  " + std::string(step) + " " + std::to_string(of.offset) + "+" + std::to_string(of.size);
+  void tell(const std::string& step, const part& of = {}) {
+    story_ += "\n  " + step + " " + std::to_string(of.offset) + "+" + std::to_string(of.size);
   }
 
   // Each number of binary digits is equally likely for the size. Half are near the last, so that they meet.
@@ -132,9 +134,8 @@ class actor {
     const std::size_t kind = below(4);
     if (kind == 3) of.in_pool = 0;
     const std::size_t way = below(12);
-    tell((std::string(on == captured_ ? "captured " : "") + "write " + std::to_string(way) + " from " +
-          std::to_string(kind))
-             .c_str(),
+    tell((on == captured_ ? "captured write " : "write ") + std::to_string(way) + " from " +
+             std::to_string(kind),
          of);
     if (way < 5) return upload(from, of, pools[kind], on);
     if (way < 8) {
@@ -184,7 +185,7 @@ class actor {
     const part of = pick(longest_look);
     const bytes ours = take_room(of.size, on);
     if (ours == nullptr) return;
-    tell(on == captured_ ? "captured launch" : "launch", of);
+    tell("launch to " + std::to_string(ours - seen_), of);
     MUST(from.launch(which_, {nullptr, ours, unsigned(of.offset), unsigned(of.size), false}, on));
     MUST(world_.oracle.launch(which_, {nullptr, ours + room, unsigned(of.offset), unsigned(of.size), false},
                               on));
@@ -195,7 +196,7 @@ class actor {
     const world::loaded_file from = world_.any(random_());
     const bytes ours = take_room(of.size, stream_);
     std::vector<unsigned char> pageable(below(2) * of.size);
-    tell(pageable.empty() ? "queued read" : "read", of);
+    tell((pageable.empty() ? "queued read to " : "read to ") + std::to_string(ours - seen_), of);
     MUST(from.download(pageable.empty() ? ours : pageable.data(), from.symbol(which_), of.size, of.offset,
                        stream_));
     MUST(world_.oracle.download(ours + room, plain(), of.size, of.offset, stream_));
