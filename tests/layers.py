@@ -18,7 +18,7 @@ INCLUDE_FOLDERS = ["src", "include"]
 # Every source file under these must belong to a layer.
 COVERED = ["include/", "src/lib/", "src/names/", "src/tool/"]
 
-COMMON = ["include/", "src/lib/failure."]
+COMMON = ["include/", "src/lib/failure.", "src/lib/filters."]
 
 TOOL_COMMON = ["src/names/", "src/tool/util/"]
 ELF_READERS = ("src/tool/elf/", "src/tool/device/cubin.cpp", "src/tool/inputs/input.", "src/tool/inputs/search_path.")
@@ -29,13 +29,15 @@ LAYERS: dict[str, list[str]] = {
     "include/": [],
     "src/names/": ["include/"],
     "src/lib/failure.": ["include/"],
+    "src/lib/filters.": ["src/lib/failure."],
+    "src/lib/wrappers/": COMMON,
     "src/lib/os/": COMMON,
     "src/lib/gpu/": [*COMMON, "src/lib/os/"],
     "src/lib/registry/": [*COMMON, "src/names/", "src/lib/os/"],
     "src/lib/send/": [*COMMON, "src/lib/os/", "src/lib/gpu/"],
     "src/lib/engine/": [*COMMON, "src/lib/os/", "src/lib/gpu/", "src/lib/registry/", "src/lib/send/"],
     "src/lib/api/": [*COMMON, "src/lib/engine/"],
-    "src/lib/repair/": [*COMMON, "src/names/", "src/lib/send/", "src/lib/engine/", "src/lib/api/"],
+    "src/lib/repair/": [*COMMON, "src/names/", "src/lib/os/"],
     "src/tool/util/": ["src/names/"],
     "src/tool/elf/": ["src/tool/util/"],
     "src/tool/device/": [*TOOL_COMMON, "src/tool/elf/"],
@@ -69,28 +71,21 @@ SEAMS = [
     Seam(
         what="a GPU maker's name",
         within="src/lib/",
-        allowed=("src/lib/gpu/", "src/lib/repair/"),
+        allowed=("src/lib/gpu/", "src/lib/repair/", "src/lib/wrappers/"),
         pattern=r'^[^"]*\b((cuda|hip|cu)[A-Z]|CU[a-z]|CU_|CUDA_)\w*|#include <(cuda|hip)',
         example="CUstream stream = nullptr;",
     ),
     Seam(
         what="a header of the system",
         within="src/lib/",
-        allowed=("src/lib/os/", "src/lib/gpu/", "src/lib/repair/"),
+        allowed=("src/lib/os/", "src/lib/gpu/", "src/lib/repair/", "src/lib/wrappers/"),
         pattern=r"#include <(?!cuconst/)[\w/]+\.h>",
         example="#include <dlfcn.h>",
     ),
     Seam(
-        what="the engine's own state",
-        within="src/lib/repair/",
-        allowed=(),
-        pattern=r"engine/(?!engine\.hpp)",
-        example='#include "../engine/state.hpp"',
-    ),
-    Seam(
         what="a compiler's macro or attribute",
         within="include/",
-        allowed=("include/cuconst/detail/config.hpp",),
+        allowed=tuple(f"include/cuconst/detail/{name}.hpp" for name in ("config", "signature", "startup")),
         pattern=r"__attribute__|__declspec|__builtin_|__(clang|GNUC|CUDACC|CUDACC_RDC|HIP|PRETTY_FUNCTION)__|_MSC_VER",
         example="#ifdef __clang__",
     ),

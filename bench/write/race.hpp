@@ -16,7 +16,7 @@
 extern "C" cudaError_t __real_cudaMemcpyToSymbolAsync(const void*, const void*, size_t, size_t,
                                                       cudaMemcpyKind, cudaStream_t);
 extern "C" decltype(cudaMemcpyAsync) __real_cudaMemcpyAsync;
-extern "C" decltype(cudaLaunchKernel) __real_cudaLaunchKernel;
+extern "C" cudaError_t __real_cudaLaunchKernel(const void*, dim3, dim3, void**, size_t, cudaStream_t);
 
 inline void must(cudaError_t status) {
   if (status == cudaSuccess) return;

@@ -114,6 +114,7 @@ struct api : graph_api {
   }
   static CUresult StreamGetFlags(CUstream stream, unsigned* flags) {
     CUstream real = real_stream(stream);
+    if (real != nullptr && real->capture != nullptr) return violation("a captured stream is asked its flags");
     return real != nullptr ? answer(flags, real->is_blocking ? 0 : CU_STREAM_NON_BLOCKING)
                            : CUDA_ERROR_INVALID_HANDLE;
   }

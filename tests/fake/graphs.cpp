@@ -16,7 +16,8 @@ int depth_of(CUgraphNode node, std::map<CUgraphNode, int>& known) {
 
 void run(const CUgraphNode_st& node, CUstream stream) {
   if (!node.is_enabled) return;
-  if (node.type == CU_GRAPH_NODE_TYPE_MEMCPY) enqueue_copy(stream, node.copy, false);
+  // It takes pageable memory at the launch, so it misses what a host function of the same graph puts there.
+  if (node.type == CU_GRAPH_NODE_TYPE_MEMCPY) enqueue_copy(stream, node.copy, true);
   if (node.type == CU_GRAPH_NODE_TYPE_MEMSET) enqueue_fill(stream, node.fill);
   if (node.child != nullptr) replay(node.child, stream);
   if (node.step) node.step(stream);

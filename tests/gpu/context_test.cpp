@@ -132,8 +132,8 @@ TEST_F(Gpu, AfterPreloadAFirstWriteDoesNotWaitBehindAGate) {
   cuconst::set(scalar, 1, stream);
   cuconst::set(bytes, std::vector<unsigned char>(sizeof bytes), stream);
   cuconst::set(table, std::vector<int>(table_size), stream);
-  cuconst::set(neighbour, 1, scatter_if_any(stream));
   ASSERT_CUDA(cudaStreamSynchronize(stream));
+  cuconst::set(neighbour, 1, scatter_if_any(stream));
   EXPECT_TRUE(stalled.open());
 }
 
@@ -143,6 +143,7 @@ TEST_F(Gpu, ProvokedLackOfCodeIsSkippedOrExplained) {
   ASSERT_CUDA(cudaGetDeviceProperties(&card, 0));
   if (card.major == 7) GTEST_SKIP() << "this card has code for every file";
   plugin loaded = load("no_code");
+  cuconst::preload();
   cuconst::set(scalar, 4);
   expect_scalar(4);
   EXPECT_ERROR("has code for this card", cuconst::set(cuconst::find("only_without_code").as<int>(), 1));

@@ -1,5 +1,5 @@
-// What every GPU test starts with. Tests whose name has "Gate" stall a stream, which compute-sanitizer cannot
-// run.
+// What every GPU test starts with. No test may need two kernels to run at once, which compute-sanitizer
+// forbids.
 #pragma once
 
 #include <gtest/gtest.h>

@@ -14,8 +14,8 @@ TEST_F(Gpu, BehindAGateAPlainWriteOvertakesAKernelButNotAHeldOne) {
     modules()[0]->check(1, 0, wrong, stream);
     held.reset();
     cuconst::set(scalar, 2, other);
-    modules()[1]->check(2, 0, wrong, other);
     if (!with_hold) cudaStreamSynchronize(other);
+    modules()[1]->check(2, 0, wrong, other);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     EXPECT_TRUE(stalled.open());
     EXPECT_EQ(wrong_reads(), with_hold ? 0U : 1U);

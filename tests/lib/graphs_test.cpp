@@ -173,6 +173,42 @@ TEST_F(Graphs, AGraphFollowsPluginsThatComeAndGo) {
   }
 }
 
+TEST_F(Graphs, ALatePluginGetsEveryVariableOfACapturedBatch) {
+  file both;
+  int& first = both.declare<int>("first");
+  int& second = both.declare<int>("second");
+  both.load();
+  cudaGraphExec_t runnable =
+      instantiated(captured([&] { cuconst::batch().set(first, 1).set(second, 2).commit(stream); }));
+  const int& guest = in_plugin<int>("second");
+  run(runnable, 0);
+  cuconst::set(second, 3);
+  EXPECT_EQ(files.back().sees(guest, stream), 3);
+  run(runnable, 0);
+  EXPECT_EQ(files.back().sees(guest, stream), 2);
+}
+
+TEST_F(Graphs, AKernelOfAPluginThatCameWhileTheGraphWasBuiltSeesTheWriteBeforeIt) {
+  const auto copies = in_files<int>(2);
+  for (const bool is_captured : {false, true}) {
+    ASSERT_EQ(cudaGraphCreate(&graph, 0), cudaSuccess);
+    cudaGraphNode_t write = nullptr;
+    if (is_captured) {
+      ASSERT_EQ(cudaGraphAddChildGraphNode(&write, graph, nullptr, 0,
+                                           captured([&] { cuconst::set(*copies[0], 5, stream); })),
+                cudaSuccess);
+    } else {
+      write = add_upload(copies[0]);
+    }
+    const int& guest = in_plugin<int>();
+    cuconst::set(*copies[0], 0);
+    int seen = 0;
+    ASSERT_EQ(connect(write, add_kernel([&] { seen = *on_device(guest); })), cudaSuccess);
+    run(instantiated(graph), 5);
+    EXPECT_EQ(seen, 5);
+  }
+}
+
 TEST_F(Graphs, ALaunchWaitsForAHoldThatCameAfterTheCapture) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     boot({});

@@ -117,7 +117,7 @@ TEST_F(Repair, WritesByAddressReachEveryCopyUntilTheAddressIsStale) {
 
   fake::reset_device();
   fake::set_device(0);
-  ASSERT_EQ(cudaMemset(ints, 1, 4), cudaSuccess);  // now just memory
+  ASSERT_EQ(cudaMemcpy(ints, values, 4, cudaMemcpyDefault), cudaSuccess);  // now just memory
   EXPECT_EQ(reader[0], 0);
 }
 

@@ -159,9 +159,8 @@ struct cuconst_table {
   int (*preload)(struct cuconst_route, struct cuconst_message*);
   int (*restore)(struct cuconst_route, struct cuconst_message*);
 
-  /* The wrappers. The first two take no lock and a few nanoseconds. False is certain, and true is likely. */
-  int (*may_be_placeholder)(const void* address);
-  int (*may_be_copy)(const void* address);
+  /* The wrappers. */
+  const void* filters; /* see src/lib/filters.hpp */
   struct cuconst_symbol (*resolve)(const void* argument, const struct cuconst_image* caller);
   int (*address_of)(void* variable, const void* placeholder, struct cuconst_image* caller, void** address);
   int (*transfer)(const struct cuconst_transfer*);

@@ -15,7 +15,9 @@ engine& own_engine() {
                     });
     auto* const made = new engine;
     // The driver has registered its own end by then, so this runs before that.
-    made->on_opening = [] { std::atexit([] { before_exit(own_engine()); }); };
+    made->on_opening = [](gpu& driver) {
+      if (driver.is_checked_for_leaks()) std::atexit([] { before_exit(own_engine()); });
+    };
     return made;
   }();
   return *only;

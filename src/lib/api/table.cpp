@@ -44,7 +44,7 @@ int print_failure(bool has_runtime_call) noexcept {
 }
 
 cuconst_symbol resolve_shared(engine& engine, const void* argument, const cuconst_image* caller) {
-  if (!engine.shared.placeholders.may_have(number(argument))) return {};
+  if (!own_filters.may_be_placeholder(number(argument))) return {};
   const std::lock_guard lock(engine.mutex);
   return engine.shared.symbol_at(argument, caller);
 }
@@ -199,12 +199,7 @@ void add_typed_entries(cuconst_table& table) {
 }
 
 void add_entries_for_wrappers(cuconst_table& table) {
-  table.may_be_placeholder = [](const void* address) -> int {
-    return own_engine().shared.placeholders.may_have(number(address));
-  };
-  table.may_be_copy = [](const void* address) -> int {
-    return own_engine().pages_of_sites.may_have(number(address) >> engine::page_bits);
-  };
+  table.filters = &own_filters;
   table.resolve = [](const void* argument, const cuconst_image* caller) {
     cuconst_symbol found{nullptr, argument, 0};
     quietly([&] { found = resolve(own_engine(), argument, caller); });

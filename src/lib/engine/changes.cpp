@@ -99,7 +99,7 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   if (here.view == 0) here.view = device.allocate_for_good(here.size);
 
   const address memory = stream.is_captured()
-                             ? engine.storage.keep(here.device, stream.graph, {}, room, memory_kind::unknown)
+                             ? engine.storage.keep(here.device, stream.graph, {}, room, memory_kind::pinned)
                              : number(staged.room);
   choice& among = *new (reinterpret_cast<void*>(memory)) choice(made);
   for (std::size_t i = 0; i <= made.copies; ++i) {

@@ -1,7 +1,5 @@
 #include "contexts.hpp"
 
-#include <cstdlib>
-
 namespace CUCONST_LIB {
 namespace {
 
@@ -66,8 +64,8 @@ std::vector<variable_state*> context::known_states() const {
 engine::~engine() { delete opened.load(); }
 
 bool engine::wants_log() {
-  const char* setting = std::getenv("CUCONST_LOG");
-  return setting != nullptr && *setting != 0 && std::string_view(setting) != "0";
+  const std::string setting = os::setting("CUCONST_LOG");
+  return !setting.empty() && setting != "0";
 }
 
 gpu& engine::driver() {
@@ -81,7 +79,7 @@ gpu& engine::driver() {
   if (known != nullptr) return *known;
   std::unique_ptr<gpu> made(gpu::open());
   if (!opened.compare_exchange_strong(known, made.get())) return *known;
-  if (on_opening != nullptr) on_opening();
+  if (on_opening != nullptr) on_opening(*made);
   return *made.release();
 }
 

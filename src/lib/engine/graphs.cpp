@@ -36,11 +36,6 @@ struct runnable {
 
 namespace {
 
-struct described_node {
-  node_handle node;
-  node_facts facts;
-};
-
 // Calls visit(graph, nodes) for the graph, its children and the bodies of its conditional nodes.
 void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
                    const std::function<void(graph_handle, const std::vector<described_node>&)>& visit) {
@@ -93,30 +88,28 @@ void* scatter_kernel_in_graphs(engine& engine, const cuconst_image* caller) {
 }
 
 // Makes the graph right for the copies that exist now, and lists what it writes.
-std::vector<node_write> mend_and_list(engine& engine, graph_handle graph, const cuconst_image* caller) {
-  bool names_a_site = engine.has_captured_scatter;
-  for_each_part(engine, graph, nullptr, [&](graph_handle part, const std::vector<described_node>& nodes) {
-    redirect_gone(engine, nodes);
-    for (const auto& [node, facts] : nodes) {
-      if (site_at(engine, facts.targets[0]).here == nullptr && site_at(engine, facts.source).here == nullptr)
-        continue;
-      names_a_site = true;
-      complete_node(engine, part, node, caller, false);
-    }
-  });
+std::vector<node_write> mend_and_list(engine& engine, const cuconst_graph_call& asked) {
+  for_each_part(engine, asked.graph, nullptr,
+                [&](graph_handle part, const std::vector<described_node>& nodes) {
+                  redirect_gone(engine, nodes);
+                  complete_nodes(engine, part, nodes, asked.caller, asked.step == CUCONST_INSTANTIATE);
+                });
   std::vector<node_write> writes;
-  if (!names_a_site) return writes;
   const auto list = [&](graph_handle, const std::vector<described_node>& nodes) {
     for (const auto& [node, facts] : nodes) {
-      for (const address each : facts.targets) {
-        const site_byte to = site_at(engine, each);
-        // What only catches up writes nothing new, and runs only while its own plug-in's kernel can.
-        if (to.here == nullptr || is_between_sites(engine, facts, to)) continue;
-        writes.push_back({node, {to.here, {to.offset, std::min(to.offset + facts.span, to.size)}}, to});
+      for (const address first : facts.targets) {
+        // A batch writes neighbouring variables with one node.
+        for (std::size_t done = 0; done < facts.span; done += writes.back().written.part.size()) {
+          const site_byte to = site_at(engine, first + done);
+          // What only catches up writes nothing new, and runs only while its own plug-in's kernel can.
+          if (to.here == nullptr || is_between_sites(engine, facts, to)) break;
+          writes.push_back(
+              {node, {to.here, {to.offset, std::min(to.offset + facts.span - done, to.size)}}, to});
+        }
       }
     }
   };
-  for_each_part(engine, graph, scatter_kernel_in_graphs(engine, caller), list);
+  for_each_part(engine, asked.graph, scatter_kernel_in_graphs(engine, asked.caller), list);
   return writes;
 }
 
@@ -195,7 +188,7 @@ int instantiate(engine& engine, const cuconst_graph_call& asked) {
   std::vector<node_write> writes;
   for (std::uint64_t epoch = 0; epoch != engine.epoch;) {
     epoch = engine.epoch;
-    writes = mend_and_list(engine, asked.graph, asked.caller);
+    writes = mend_and_list(engine, asked);
   }
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   if (asked.step != CUCONST_INSTANTIATE) {
@@ -333,10 +326,8 @@ int follow_graph_call(engine& engine, const cuconst_graph_call& asked) {
   const auto pass_on = [&] {
     return asked.call != nullptr ? asked.call->make(asked.call, nullptr, nullptr, nullptr) : 0;
   };
-  const auto may_be_site = [&](const cuconst_end& end) {
-    return engine.pages_of_sites.may_have(number(end.address) >> engine::page_bits);
-  };
-  const bool names_a_site = may_be_site(asked.to) || may_be_site(asked.from);
+  const bool names_a_site = own_filters.may_be_in_site(number(asked.to.address)) ||
+                            own_filters.may_be_in_site(number(asked.from.address));
   switch (asked.step) {
     case CUCONST_CAPTURE_BEGUN:
       engine.sees_graphs = true;

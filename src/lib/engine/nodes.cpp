@@ -61,20 +61,21 @@ void add_choice(engine& engine, graph_handle graph, node_handle node, const site
   editor.aim(node, 0, view + from.offset);
 }
 
-void add_twins(engine& engine, graph_handle graph, node_handle node, const site_byte& to, std::size_t span,
-               const cuconst_image* caller, bool is_new) {
+// In front of the node, for each site that is not among the `targets` of the same write.
+void add_twins(engine& engine, graph_handle graph, node_handle node, const site_byte& to,
+               const std::set<address>& targets, const cuconst_image* caller) {
   variable_state& here = *to.here;
   graph_editor& editor = *editor_of(engine);
+  engine.has_graph_writes = true;
   const turn mine(engine, here, {reach::everything, caller});
   provide_spare(engine, here);
-  if (is_new) engine.storage.keep(here.device, graph, {note_graph_write(here, part_at(to, span))});
-  if (here.sites.size() < 2) return;
-  std::vector<node_handle> earlier = editor.before(node);
+  node_handle last = nullptr;
   for (const site& each : here.sites) {
-    if (each.start != to.start)
-      earlier = {editor.add_like(graph, node, each.start + to.offset, earlier, here.device->handle)};
+    if (targets.count(each.start + to.offset) != 0) continue;
+    last = editor.add_like(graph, node, each.start + to.offset,
+                           last != nullptr ? std::vector{last} : editor.before(node), here.device->handle);
   }
-  editor.connect(graph, earlier[0], node, true);
+  if (last != nullptr) editor.connect(graph, last, node, true);
 }
 
 // Without an editor, only a node that needs no twin can be right.
@@ -176,19 +177,31 @@ std::vector<node_handle> twins_with(engine& engine, node_handle node) {
   return chain;
 }
 
-void complete_node(engine& engine, graph_handle graph, node_handle node, const cuconst_image* caller,
-                   bool is_new) {
-  const node_facts facts = editor_of(engine)->describe(node, nullptr);
-  if (facts.targets.size() != 1 || engine.storage.has(facts.source) || engine.storage.has(facts.targets[0]))
-    return;
-  const site_byte to = target_of(engine, facts);
-  const site_byte from = site_at(engine, facts.source);
-  if (is_between_sites(engine, facts, to)) return;
-  const bool is_alone = is_new || twins_with(engine, node).size() == 1;
-  if (from.here != nullptr) add_choice(engine, graph, node, from, facts.source_span, caller);
-  if (to.here == nullptr || !is_alone) return;
-  engine.has_graph_writes = true;
-  add_twins(engine, graph, node, to, facts.span, caller, is_new);
+void complete_nodes(engine& engine, graph_handle graph, const std::vector<described_node>& nodes,
+                    const cuconst_image* caller, bool may_grow) {
+  graph_editor& editor = *editor_of(engine);
+  // The nodes of a captured value are side by side, and nothing else has its source.
+  std::map<address, std::vector<node_handle>> of_values;
+  for (const auto& [node, facts] : nodes) {
+    if (engine.storage.has(facts.source)) of_values[facts.source].push_back(node);
+  }
+  std::set<node_handle> done;
+  for (const auto& [node, facts] : nodes) {
+    const site_byte to = target_of(engine, facts);
+    const site_byte from = site_at(engine, facts.source);
+    if (engine.storage.has(facts.targets[0]) || is_between_sites(engine, facts, to)) continue;
+    const bool is_new_write =
+        to.here != nullptr && done.count(node) == 0 && to.offset + facts.span <= to.size;
+    std::vector<node_handle> write;
+    if (is_new_write)
+      write = of_values.count(facts.source) != 0 ? of_values[facts.source] : twins_with(engine, node);
+    if (from.here != nullptr) add_choice(engine, graph, node, from, facts.source_span, caller);
+    done.insert(write.begin(), write.end());
+    if (write.empty() || (write.size() > 1 && !may_grow)) continue;
+    std::set<address> targets;
+    for (node_handle each : write) targets.insert(editor.describe(each, nullptr).targets[0]);
+    add_twins(engine, graph, write.front(), to, targets, caller);
+  }
 }
 
 int add_node(engine& engine, const cuconst_graph_call& asked) {
@@ -197,7 +210,16 @@ int add_node(engine& engine, const cuconst_graph_call& asked) {
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   engine.sees_graphs = true;
   try {
-    complete_node(engine, asked.graph, *asked.node, asked.caller, true);
+    const node_facts facts = editor->describe(*asked.node, nullptr);
+    const site_byte from = site_at(engine, facts.source);
+    const site_byte to = target_of(engine, facts);
+    if (is_between_sites(engine, facts, to)) return 0;
+    if (from.here != nullptr)
+      add_choice(engine, asked.graph, *asked.node, from, facts.source_span, asked.caller);
+    if (to.here == nullptr) return 0;
+    add_twins(engine, asked.graph, *asked.node, to, {facts.targets[0]}, asked.caller);
+    const turn mine(engine, *to.here);
+    engine.storage.keep(to.here->device, asked.graph, {note_graph_write(*to.here, part_at(to, facts.span))});
   } catch (failure& cause) {
     editor->remove(*asked.node);
     throw failure{"cannot add this node: " + cause.message, code::illegal_state, true};

@@ -19,9 +19,15 @@ graph_editor* editor_of(engine& engine);
 // Whether it only copies a variable's bytes from one site to another, as launch.cpp's catching up does.
 bool is_between_sites(engine& engine, const node_facts& facts, const site_byte& to);
 
-// Gives a node of the program's the others that it needs, unless it has them.
-void complete_node(engine& engine, graph_handle graph, node_handle node, const cuconst_image* caller,
-                   bool is_new);
+struct described_node {
+  node_handle node;
+  node_facts facts;
+};
+
+// Gives the graph's copies and memsets the nodes that they need. A write that has several gets more only if
+// the graph `may_grow`, which would keep it from updating a runnable.
+void complete_nodes(engine& engine, graph_handle graph, const std::vector<described_node>& nodes,
+                    const cuconst_image* caller, bool may_grow);
 
 // The nodes that are one write together with this one, in their order.
 std::vector<node_handle> twins_with(engine& engine, node_handle node);

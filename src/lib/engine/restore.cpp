@@ -53,7 +53,8 @@ void restore_context(engine& engine, context_handle handle, const cuconst_route&
   (*inside).was_reset = false;
 }
 
-// Frees the library's memory in a context that the engine knows, if that is still alive.
+// Stops using the library's memory in a context that the engine knows, if that is still alive. The memory
+// ends with the context, and freeing it waits for kernels, so that is done only for a leak check.
 void give_back(engine& engine, context_handle handle, bool keeps_values) {
   engine::named_context named;
   std::shared_ptr<gpu_context> device;
@@ -77,6 +78,7 @@ void give_back(engine& engine, context_handle handle, bool keeps_values) {
     here->spare = here->view = here->sink = 0;
     list_sites(*here);
   }
+  if (!device->driver.is_checked_for_leaks()) return;
   device->give_back();
   engine.storage.give_back(*device);
 }

@@ -196,8 +196,7 @@ void admit(engine& engine, variable_state& here, const std::vector<question>& an
 
 void note_address(engine& engine, const known_address& site, std::size_t size) {
   const address end = site.start + size;
-  for (address page = site.start >> engine::page_bits; page <= (end - 1) >> engine::page_bits; ++page)
-    engine.pages_of_sites.add(page);
+  own_filters.add_site(site.start, size);
   const std::lock_guard lock(engine.mutex);
   // Whatever overlaps it is from before a reset or an unload.
   auto old = engine.addresses.upper_bound(site.start);
@@ -206,7 +205,7 @@ void note_address(engine& engine, const known_address& site, std::size_t size) {
 }
 
 site_byte site_at(engine& engine, address byte) {
-  if (!engine.pages_of_sites.may_have(byte >> engine::page_bits)) return {};
+  if (!own_filters.may_be_in_site(byte)) return {};
   site_byte found;
   {
     const std::lock_guard lock(engine.mutex);

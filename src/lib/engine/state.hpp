@@ -170,7 +170,7 @@ struct engine {
   registry shared;
   std::atomic<const cuconst_repair*> repair{nullptr};
   std::atomic<gpu*> opened{nullptr};
-  void (*on_opening)() = nullptr;
+  void (*on_opening)(gpu&) = nullptr;
 
   struct named_context {
     std::uint64_t id = 0;
@@ -181,8 +181,6 @@ struct engine {
   std::map<int, context*> by_device;
 
   std::map<address, known_address> addresses;  // by their ends
-  address_filter pages_of_sites;
-  static constexpr int page_bits = 12;
 
   std::map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 

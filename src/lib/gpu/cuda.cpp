@@ -134,6 +134,13 @@ class cuda final : public gpu {
     return facts;
   }
 
+  // compute-sanitizer gives these to the program that it runs.
+  bool is_checked_for_leaks() override {
+    return !(os::setting("NV_SANITIZER_INJECTION_PORT_BASE") +
+             os::setting("NV_SANITIZER_INJECTION_PORT_RANGE_BEGIN"))
+                .empty();
+  }
+
   bool has_shut_down() noexcept override {
     CUcontext context = nullptr;
     return cu.CtxGetCurrent(&context) == CUDA_ERROR_DEINITIALIZED;
@@ -224,7 +231,12 @@ class cuda final : public gpu {
     return stream;
   }
 
+  // Asking a stream for its flags would end its capture.
   bool is_blocking(stream_handle stream) noexcept override {
+    CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
+    CUgraph graph = nullptr;
+    cu.StreamGetCaptureInfo(raw(stream), &state, nullptr, &graph, nullptr, nullptr);
+    if (state != CU_STREAM_CAPTURE_STATUS_NONE) return false;
     unsigned flags = 0;
     cu.StreamGetFlags(raw(stream), &flags);
     return (flags & CU_STREAM_NON_BLOCKING) == 0;

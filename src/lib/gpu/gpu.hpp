@@ -109,6 +109,8 @@ class gpu {
   virtual context_handle primary_if_started(int device) { return start(device); }
   // Keeps a device's primary context from ending with the last runtime that uses it. A reset still ends it.
   virtual void retain(int /*device*/) {}
+  // Whether a tool will report the memory that is still allocated when a context ends.
+  virtual bool is_checked_for_leaks() { return false; }
   virtual bool has_shut_down() noexcept { return false; }
 
   // Memory.
@@ -120,8 +122,8 @@ class gpu {
   virtual address allocate(std::size_t size) = 0;
   virtual void free(address memory, stream_handle idle) = 0;  // waits for no kernel
 
-  // Streams. A blocking one and the legacy stream wait for each other. `examine` throws if the stream cannot
-  // be used now.
+  // Streams. A blocking one and the legacy stream wait for each other, unless it is being captured. `examine`
+  // throws if the stream cannot be used now.
   virtual stream_handle create_stream(bool is_blocking) = 0;
   virtual bool is_blocking(stream_handle stream) noexcept = 0;
   virtual void destroy_stream(stream_handle stream) noexcept = 0;

@@ -248,6 +248,9 @@ class hip final : public gpu {
   }
 
   bool is_blocking(stream_handle stream) noexcept override {
+    hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
+    static_cast<void>(hipStreamIsCapturing(raw(stream), &state));
+    if (state != hipStreamCaptureStatusNone) return false;
     unsigned flags = 0;
     static_cast<void>(hipStreamGetFlags(raw(stream), &flags));
     return (flags & hipStreamNonBlocking) == 0;

@@ -10,6 +10,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "os.hpp"
@@ -144,6 +145,11 @@ bool is_readable(const volatile void* address) {
       word != 0 && (syscall(SYS_rt_sigprocmask, -1, word, nullptr, size) == 0 || errno != EFAULT);
   errno = before;
   return readable;
+}
+
+std::string setting(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 std::uintptr_t this_thread() { return static_cast<std::uintptr_t>(pthread_self()); }

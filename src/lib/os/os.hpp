@@ -84,6 +84,9 @@ inline const void* pointer_at(const void* address) {
   return is_there ? *static_cast<const void* const*>(address) : nullptr;
 }
 
+// The value of an environment variable, or nothing.
+std::string setting(const char* name);
+
 // Zero is no thread.
 std::uintptr_t this_thread();
 

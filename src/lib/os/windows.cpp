@@ -157,6 +157,12 @@ bool is_readable(const volatile void* address) {
          page.State == MEM_COMMIT && (page.Protect & (PAGE_NOACCESS | PAGE_GUARD)) == 0;
 }
 
+std::string setting(const char* name) {
+  char value[256] = "";  // no setting that is read here is longer
+  GetEnvironmentVariableA(name, value, sizeof value);
+  return value;
+}
+
 std::uintptr_t this_thread() { return GetCurrentThreadId(); }
 
 void pause() { SwitchToThread(); }

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "../../names/grouping.hpp"
+#include "../filters.hpp"
 #include "../os/os.hpp"
 
 namespace CUCONST_LIB {
@@ -80,19 +81,6 @@ struct variable {
 
 inline variable& variable_of(const extent& part) { return *static_cast<variable*>(part.start.variable); }
 
-// Most calls that pass through a wrapper concern no shared variable, and must cost next to nothing. This
-// rules them out without a lock: hashed bits that are never cleared. False is certain.
-class address_filter {
- public:
-  void add(std::uintptr_t key) { slots_[slot(key)].store(true, std::memory_order_relaxed); }
-  bool may_have(std::uintptr_t key) const { return slots_[slot(key)].load(std::memory_order_relaxed); }
-
- private:
-  static constexpr int bits = 16;
-  static std::size_t slot(std::uint64_t key) { return key * 0x9E3779B97F4A7C15U >> (64 - bits); }
-  std::atomic<bool> slots_[1 << bits] = {};
-};
-
 class registry {
  public:
   // A macro's copy, and one that the repair shares by the name in `declared.written_`.
@@ -109,7 +97,6 @@ class registry {
   cuconst_place place_of(const volatile void* address) const;
   cuconst_symbol symbol_at(const void* address, const cuconst_image* caller) const;
   cuconst_symbol symbol_named(std::string_view text, const cuconst_image* caller);
-  address_filter placeholders;
 
   // These throw a failure that says what is wrong.
   variable& find(std::string_view name);

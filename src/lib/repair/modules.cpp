@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 #include <map>
 #include <vector>
@@ -216,7 +215,7 @@ modules& the_modules() {
     known = new modules;
     maker = getpid();
     os::around_fork([] { known->mutex.lock(); }, unlock, unlock);
-    if (const char* list = std::getenv("CUCONST_SHARE")) known->share(names::split_list(list));
+    known->share(names::split_list(os::setting("CUCONST_SHARE")));
     return known;
   }();
   return *only;

@@ -126,9 +126,26 @@ address gpu_context::allocate_for_good(std::size_t size) {
   return allocations_.emplace_back(memory);
 }
 
+address gpu_context::take_pinned(std::size_t size) {
+  const std::lock_guard lock(mutex);
+  for (pinned_block& each : pinned_) {
+    if (each.size >= size && !std::exchange(each.is_taken, true)) return number(each.start);
+  }
+  const entered inside(driver, handle);
+  std::size_t rounded = 4096;  // so that growing sizes do not pile up
+  while (rounded < size) rounded *= 2;
+  return number(pinned_.emplace_back(pinned_block{driver.allocate_pinned(rounded), rounded, true}).start);
+}
+
+void gpu_context::return_pinned(address memory) {
+  const std::lock_guard lock(mutex);
+  for (pinned_block& each : pinned_) each.is_taken &= number(each.start) != memory;
+}
+
 void gpu_context::give_back() {
   const entered inside(driver, handle);
   stage.give_back(driver);
+  for (const pinned_block& each : std::exchange(pinned_, {})) driver.free_pinned(each.start);
   for (const address each : std::exchange(allocations_, {})) free(each);
 }
 

@@ -99,7 +99,10 @@ struct gpu_context {
   address allocate(std::size_t size);
   void free(address memory);  // waits for no kernel
   address allocate_for_good(std::size_t size);
-  // Frees that and the staging memory, before the context ends. Or a leak check would blame the program.
+  // Freeing pinned memory waits for kernels, so what is returned is kept for the next taker.
+  address take_pinned(std::size_t size);
+  void return_pinned(address memory);
+  // Frees those and the staging memory, before the context ends. Or a leak check would blame the program.
   void give_back();
 
   // A stream that is never made to wait for another.
@@ -132,6 +135,12 @@ struct gpu_context {
   std::atomic<bool> has_tried_scatter_{false};
   stream_facts idle_;
   std::vector<address> allocations_;
+  struct pinned_block {
+    std::byte* start;
+    std::size_t size;
+    bool is_taken;
+  };
+  std::vector<pinned_block> pinned_;
   std::shared_ptr<void> loaded_scatter_;
 };
 

@@ -12,11 +12,10 @@ void graph_storage::bury(void* ended) {
 
 address graph_storage::keep(const std::shared_ptr<gpu_context>& device, graph_handle graph,
                             std::vector<token> tokens, std::size_t size, memory_kind kind) {
-  auto* const kept = new record{this, device, std::move(tokens), {}};
+  auto* const kept = new record{this, device, std::move(tokens), kind == memory_kind::pinned};
   device->driver.attach(graph, bury, kept);
   if (size == 0) return 0;
-  if (kind != memory_kind::device) kept->on_host.resize(size);
-  kept->start = kind == memory_kind::device ? device->allocate(size) : number(kept->on_host.data());
+  kept->start = kept->is_pinned ? device->take_pinned(size) : device->allocate(size);
   kept->size = size;
   const std::lock_guard lock(mutex_);
   by_end_[kept->start + size] = kept;
@@ -36,7 +35,10 @@ void graph_storage::collect_dead() {
     const auto found = by_end_.find(gone->start + gone->size);
     if (found == by_end_.end() || found->second != gone.get()) continue;
     by_end_.erase(found);
-    if (gone->on_host.empty() && !gone->device->has_ended) quietly([&] { gone->device->free(gone->start); });
+    if (gone->device->has_ended) continue;
+    quietly([&] {
+      gone->is_pinned ? gone->device->return_pinned(gone->start) : gone->device->free(gone->start);
+    });
   }
 }
 
@@ -44,7 +46,7 @@ void graph_storage::give_back(gpu_context& device) {
   const std::lock_guard lock(mutex_);
   for (auto each = by_end_.begin(); each != by_end_.end();) {
     const record& kept = *each->second;
-    const bool is_its_own = kept.device.get() == &device && kept.on_host.empty();
+    const bool is_its_own = kept.device.get() == &device && !kept.is_pinned;
     each = is_its_own ? by_end_.erase(each) : std::next(each);
     if (is_its_own) device.free(kept.start);
   }

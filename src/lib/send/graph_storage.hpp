@@ -18,7 +18,7 @@ using token = std::shared_ptr<void>;
 
 class graph_storage {
  public:
-  // Gives the graph the tokens and some memory, on the device or the host, and returns where that is. It
+  // Gives the graph the tokens and some memory, on the device or pinned, and returns where that is. It
   // waits for no kernel.
   address keep(const std::shared_ptr<gpu_context>& device, graph_handle graph, std::vector<token> tokens,
                std::size_t size = 0, memory_kind kind = memory_kind::device);
@@ -39,7 +39,7 @@ class graph_storage {
     graph_storage* owner;
     std::shared_ptr<gpu_context> device;
     std::vector<token> tokens;
-    std::vector<std::byte> on_host;
+    bool is_pinned;
     address start = 0;
     std::size_t size = 0;
     record* next_dead = nullptr;

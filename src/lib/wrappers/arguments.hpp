@@ -34,10 +34,7 @@ struct ends {
   end from = {};
   int direction = CUCONST_NOT_PLAIN;
 
-  bool may_be_shared() const {
-    const cuconst_table& table = serving_table();
-    return table.may_be_copy(to.address()) != 0 || table.may_be_copy(from.address()) != 0;
-  }
+  bool may_be_shared() const { return may_be_in_site(to.address()) || may_be_in_site(from.address()); }
 };
 
 // From the first byte of some rows to the last.

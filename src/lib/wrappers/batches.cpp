@@ -57,7 +57,7 @@ status copy_batch(batch_function* real, family caller, bool has_index, void* con
                   const copy_attributes* attributes, const size_t* firsts, size_t kinds, void* eighth,
                   void* ninth) {
   const auto may_be_shared = [&](size_t i) {
-    return serving_table().may_be_copy(targets[i]) != 0 || serving_table().may_be_copy(sources[i]) != 0;
+    return may_be_in_site(targets[i]) || may_be_in_site(sources[i]);
   };
   const bool is_whole = targets != nullptr && sources != nullptr && sizes != nullptr &&
                         attributes != nullptr && firsts != nullptr && kinds != 0;

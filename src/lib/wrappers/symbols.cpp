@@ -19,16 +19,15 @@ struct symbol_copy {
 
 // `own` is the program's call, and `by_address` is cudaMemcpy of the same kind.
 template <class... Parameters, class... Stream, class First, class Second>
-status copy_with_symbol(const symbol_copy& copy, family caller, status (*own)(Parameters...),
-                        status (*by_address)(void*, const void*, size_t, direction_t, Stream...),
-                        First& first, Second& second, Stream... stream) {
+status copy_with_any_symbol(const symbol_copy& copy, family caller, status (*own)(Parameters...),
+                            status (*by_address)(void*, const void*, size_t, direction_t, Stream...),
+                            First& first, Second& second, Stream... stream) {
   const symbol_argument meant(*copy.symbol);
   *copy.symbol = meant.placeholder;
   const auto by_symbol = [&] { return own(first, second, copy.count, copy.offset, copy.kind, stream...); };
   const end other{copy.other_end, copy.count};
   if (copy.count == 0) return meant.placeholder != nullptr ? by_symbol() : success;
-  if (!meant.is_shared() && serving_table().may_be_copy(other.address()) == 0)
-    return meant.after(by_symbol());
+  if (!meant.is_shared() && !may_be_in_site(other.address())) return meant.after(by_symbol());
   const direction_t wrong_way = copy.is_write ? cuconst::detail::to_host : cuconst::detail::to_device;
   if (const int code = meant.is_shared() ? meant.objection(copy.count, copy.offset, copy.kind, wrong_way) : 0)
     return meant.placeholder != nullptr ? by_symbol() : noted(code);
@@ -48,6 +47,15 @@ status copy_with_symbol(const symbol_copy& copy, family caller, status (*own)(Pa
   const cuconst_transfer asked{copy.is_write ? of_symbol : other.described(),
                                copy.is_write ? other.described() : of_symbol, copy.kind, path, &call};
   return call.conclude(serving_table().transfer(&asked), caller);
+}
+
+// Most calls go no further than this.
+template <class Own, class ByAddress, class First, class Second, class... Stream>
+status copy_with_symbol(const symbol_copy& copy, family caller, Own own, ByAddress by_address, First& first,
+                        Second& second, Stream... stream) {
+  if (symbol_argument::is_plain(*copy.symbol) && !may_be_in_site(end{copy.other_end}.address()))
+    return own(first, second, copy.count, copy.offset, copy.kind, stream...);
+  return copy_with_any_symbol(copy, caller, own, by_address, first, second, stream...);
 }
 
 }  // namespace

@@ -13,9 +13,14 @@ namespace wrappers {
 class symbol_argument : public cuconst_symbol {
  public:
   explicit symbol_argument(const void* argument) : cuconst_symbol{nullptr, argument, 0}, argument_(argument) {
-    const cuconst_table& table = serving_table();
-    if (accepted().load(std::memory_order_relaxed) != argument || table.may_be_placeholder(argument) != 0)
-      static_cast<cuconst_symbol&>(*this) = table.resolve(argument, &CUCONST_OWN_IMAGE);
+    if (!is_plain(argument))
+      static_cast<cuconst_symbol&>(*this) = serving_table().resolve(argument, &CUCONST_OWN_IMAGE);
+  }
+
+  // Whether it is known to be a symbol that is not shared.
+  static bool is_plain(const void* argument) {
+    return accepted(argument).load(std::memory_order_relaxed) == argument &&
+           !filters().may_be_placeholder(number(argument));
   }
 
   bool is_shared() const { return variable != nullptr; }
@@ -23,7 +28,7 @@ class symbol_argument : public cuconst_symbol {
   // Takes and returns the status of the runtime's call with `placeholder`.
   status after(status of_runtime) const {
     if (of_runtime == success && placeholder == argument_)
-      accepted().store(argument_, std::memory_order_relaxed);
+      accepted(argument_).store(argument_, std::memory_order_relaxed);
     return of_runtime;
   }
 
@@ -51,9 +56,9 @@ class symbol_argument : public cuconst_symbol {
   }
 
  private:
-  std::atomic<const void*>& accepted() const {
+  static std::atomic<const void*>& accepted(const void* argument) {
     static std::atomic<const void*> recent[256];
-    return recent[number(argument_) * 0x9E3779B97F4A7C15U >> 56];
+    return recent[number(argument) * 0x9E3779B97F4A7C15U >> 56];
   }
 
   const void* argument_;

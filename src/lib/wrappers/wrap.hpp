@@ -9,7 +9,7 @@
 #include <cstring>
 #include <cuconst/detail/calls.hpp>
 
-#include "../failure.hpp"
+#include "../filters.hpp"
 
 #if !CUCONST_DETAIL_IS_WINDOWS
 #include <dlfcn.h>
@@ -72,12 +72,23 @@ extern "C" CUCONST_DETAIL_HIDDEN cuconst_image CUCONST_OWN_IMAGE;
 namespace CUCONST_LIB {
 namespace wrappers {
 
-using cuconst::detail::serving_table;
 using std::size_t;
 using status = cuconst::detail::gpu_status;
 using stream_t = cuconst::detail::gpu_stream;
 using direction_t = cuconst::detail::gpu_direction;
 constexpr status success = {};
+
+// This saves a call to another library.
+inline const cuconst_table& serving_table() {
+  static std::atomic<const cuconst_table*> known{nullptr};
+  const cuconst_table* const table = known.load(std::memory_order_acquire);
+  return table != nullptr ? *table : *(known = &cuconst::detail::serving_table());
+}
+
+inline const cuconst_filters& filters() {
+  return *static_cast<const cuconst_filters*>(serving_table().filters);
+}
+inline bool may_be_in_site(const void* address) { return filters().may_be_in_site(number(address)); }
 
 // What stream 0 means to a call, and whether it is the runtime's, which has a last error.
 enum family { legacy, per_thread, legacy_of_driver, per_thread_of_driver };

@@ -35,7 +35,7 @@ install_and_move() {
 embed() {
   need git
   mkdir upstream project
-  cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,README.md,cuconst.cpp,cmake,docs,include,src,tests} upstream
+  cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,*.md,*.flags,cuconst.cpp,cmake,docs,include,src,tests} upstream
   git -C upstream init -qb main
   git -C upstream add .
   git -C upstream -c user.name=test -c user.email=test@example.com commit -qm sources
@@ -44,11 +44,17 @@ embed() {
   echo 'int main() {}' >project/main.cu
   printf '%s\n' 'cmake_minimum_required(VERSION 3.25)' 'project(user LANGUAGES CUDA)' 'include(CTest)' "$@" \
     'add_subdirectory(examples)' 'add_executable(cuda_alone main.cu)' 'target_link_libraries(cuda_alone cuconst::cuconst)' \
+    'install(TARGETS manager)' \
     >project/CMakeLists.txt
   build_with_cmake project -DCMAKE_BUILD_TYPE=Debug
   if grep -iE 'gtest|zydis|libelf|cli11' build/CMakeCache.txt; then fail "it was asked for more than the toolkit"; fi
   expect_status 0 ctest --test-dir build -N
   expect_text out "Total Tests: 0"
+  [[ $(find build -name 'libcuconst*' -printf %f) == libcuconst_static.a ]] || fail "it built: $(find build -name 'libcuconst*')"
+  expect_status 0 cmake --install build --prefix installed
+  [[ $(find installed -type f) == installed/bin/manager ]] || fail "it installed: $(find installed -type f)"
+  CUDA_VISIBLE_DEVICES='' expect_status 1 installed/bin/manager
+  expect_text out "no GPU"
 }
 
 package() { expect_status 0 cpack --config "$CUCONST_BUILD/CPackConfig.cmake" -G "$1" -B packages; }
@@ -95,14 +101,14 @@ makefile)
 deb)
   need dpkg-deb dpkg-shlibdeps file
   package DEB
-  dpkg-deb --field packages/libcuconst0_*.deb Depends >depends
+  dpkg-deb --field packages/libcuconst1_*.deb Depends >depends
   expect_text depends libstdc++
   expect_no_text depends elf
-  dpkg-deb --contents packages/libcuconst0_*.deb >contents
-  expect_text contents libcuconst.so.0
+  dpkg-deb --contents packages/libcuconst1_*.deb >contents
+  expect_text contents libcuconst.so.1
   expect_no_text contents include
   dpkg-deb --field packages/libcuconst-dev_*.deb Depends >depends
-  expect_text depends libcuconst0
+  expect_text depends libcuconst1
   for file in packages/*.deb; do dpkg-deb --extract "$file" root; done
   build_with_prefix "$work/root/usr"
   ;;

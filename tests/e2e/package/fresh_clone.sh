@@ -9,7 +9,7 @@ unset CUCONST_BUILD_FOLDER
 
 mkdir "my clone"
 cd "my clone"
-cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,README.md,cuconst.cpp,cmake,docs,examples,include,scripts,src,tests} .
+cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,*.md,*.flags,cuconst.cpp,cmake,docs,examples,include,scripts,src,tests} .
 expect_status 0 scripts/demo
 expect_text out "error: 'gravity' has 3 copies"
 expect_text out "+CUCONST_SHARE(gravity);"

@@ -1,5 +1,5 @@
 #!/bin/bash
-# An installed cuconst suits other people's machines: one that has only CMake 3.18, and one with Debian's own toolkit.
+# cuconst, installed or embedded, suits other people's machines: one that has only CMake 3.18, and one with Debian's own toolkit.
 # shellcheck source=tests/e2e/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/lib.sh"
 need_nvcc
@@ -10,23 +10,37 @@ old_cmake=$old/cmake/data/bin/cmake
 expect_status 0 cmake --install "$CUCONST_BUILD" --prefix "$work/installed"
 mkdir project
 cp "$CUCONST_SOURCE"/examples/manager/* project
+# Under old policies, a static library that links cuconst privately passes on no link options.
 cat >project/CMakeLists.txt <<'PROJECT'
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.10)
 project(user LANGUAGES CXX CUDA)
-find_package(cuconst REQUIRED)
-add_executable(app manager.cu fall.cu glide.cu)
-target_link_libraries(app PRIVATE cuconst::cuconst)
-cuconst_repair(app SHARE absent)
+if(EMBEDDED)
+  add_subdirectory("${EMBEDDED}" cuconst)
+else()
+  find_package(cuconst REQUIRED)
+endif()
+add_library(kernels STATIC manager.cu fall.cu glide.cu)
+target_link_libraries(kernels PRIVATE cuconst::cuconst)
+file(WRITE "${CMAKE_BINARY_DIR}/empty.cpp" "")
+foreach(name app repaired)
+  add_executable(${name} "${CMAKE_BINARY_DIR}/empty.cpp")
+  target_link_libraries(${name} PRIVATE kernels)
+endforeach()
+cuconst_repair(repaired SHARE absent)
 if(TARGET cuconst::tool)
   cuconst_check(app WITH "${CMAKE_COMMAND}")
 endif()
 PROJECT
-expect_status 0 "$old_cmake" -S project -B build "-DCMAKE_PREFIX_PATH=$work/installed" "-DCMAKE_CUDA_COMPILER=$NVCC" \
-  -DCMAKE_CUDA_ARCHITECTURES=75
-expect_status 0 "$old_cmake" --build build
-CUDA_VISIBLE_DEVICES='' expect_status 1 build/app
-expect_text out "no GPU"
-expect_text err "'absent' was to be shared"
+for way in "-DCMAKE_PREFIX_PATH=$work/installed" "-DEMBEDDED=$CUCONST_SOURCE"; do
+  rm -rf build
+  expect_status 0 "$old_cmake" -S project -B build "$way" "-DCMAKE_CUDA_COMPILER=$NVCC" -DCMAKE_CUDA_ARCHITECTURES=75
+  expect_status 0 "$old_cmake" --build build
+  for program in build/app build/repaired; do
+    CUDA_VISIBLE_DEVICES='' expect_status 1 $program
+    expect_text out "no GPU"
+  done
+  expect_text err "'absent' was to be shared"
+done
 
 # The installed cuconst.cpp is whole.
 expect_status 0 "$CXX" -std=c++17 -I installed/include -isystem "$CUDA_INCLUDE" -E installed/share/cuconst/cuconst.cpp

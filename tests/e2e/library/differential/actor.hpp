@@ -243,6 +243,7 @@ class actor {
       graphs_.erase(graphs_.begin());
     }
     graph added{};
+    const std::shared_lock no_unloading(world_.captures);
     if (below(3) == 0) {
       const part of = pick();
       tell("node", of);
@@ -252,7 +253,6 @@ class actor {
         MUST(cudaGraphAddMemcpyNodeToSymbol(&added.nodes[i], added.made, nullptr, 0, symbols[i], changing_,
                                             of.size, of.offset, cudaMemcpyHostToDevice));
     } else {
-      const std::shared_lock no_unloading(world_.captures);
       MUST(cudaStreamBeginCapture(captured_, cudaStreamCaptureModeRelaxed));
       for (std::size_t count = 1 + below(4); count > 0; --count)
         below(3) == 0 ? look(world_.permanent(random_()), captured_) : write(captured_);
@@ -269,6 +269,7 @@ class actor {
     const graph& chosen = graphs_[index];
     if (chosen.made != nullptr && below(2) == 0) {
       const part of = pick();
+      const std::shared_lock no_unloading(world_.captures);
       tell("changed node", of);
       const void* const symbols[] = {world_.permanent(random_()).symbol(which_), plain()};
       for (int i = 0; i < 2; ++i)

@@ -74,7 +74,7 @@ class world {
     std::swap(other, plugins_[index]);
   }
 
-  // Unloading a module ends every capture, with or without the library. A capture shares this.
+  // Unloading a module ends every capture, with or without the library. The making of a graph shares this.
   std::shared_mutex captures;
   const file oracle = oracle_file();
   // The same bytes in three kinds of memory.
