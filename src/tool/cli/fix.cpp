@@ -14,7 +14,6 @@
 #include "tool/cli/output.hpp"
 #include "tool/fix/diff.hpp"
 #include "tool/fix/summary.hpp"
-#include "tool/fix/uploads.hpp"
 #include "tool/rules/rules.hpp"
 #include "tool/util/text.hpp"
 
@@ -32,16 +31,16 @@ struct fix_options {
 // manual's.
 fix::library_paths find_library() {
   const auto beside_library = [](const char* path) { return (library_folder() / path).lexically_normal(); };
-  const std::filesystem::path installed = beside_library(CUCONST_LIB_TO_DATA "/cuconst/cuconst.cpp");
+  const std::filesystem::path installed = beside_library(CUCONST_LIB_TO_DATA "/cuconst");
   std::error_code unreadable;
-  if (std::filesystem::exists(installed, unreadable)) {
+  if (std::filesystem::exists(installed / "cuconst.cpp", unreadable)) {
     return {beside_library(CUCONST_LIB_TO_INCLUDE), installed, beside_library("cmake/cuconst")};
   }
   for (auto folder = library_folder(); folder.has_relative_path(); folder = folder.parent_path()) {
     if (std::filesystem::exists(folder / "cuconst.cpp", unreadable))
-      return {folder / "include", folder / "cuconst.cpp", ""};
+      return {folder / "include", folder, ""};
   }
-  return {"cuconst/include", "cuconst/cuconst.cpp", ""};
+  return {"cuconst/include", "cuconst", ""};
 }
 
 // A misspelt name must not pass for a variable that needed nothing.
@@ -65,7 +64,6 @@ int run_fix(const fix_options& options) {
   erase_if(facts.variables, [&](const variable& each) { return ignored.matches(each.name); });
   erase_if(facts.written_by_hand, [&](const std::string& name) { return ignored.matches(name); });
   const std::filesystem::path folder = std::filesystem::current_path();
-  fix::reroute_uploads(facts, folder);
   const report found = judge(facts, ignored);
 
   fix::choice chosen = fix::choose(facts, found.findings, name_patterns(options.share));

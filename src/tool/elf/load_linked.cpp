@@ -107,8 +107,11 @@ image load_linked(const elf_file& elf, const elf_file& symbols,
   image result;
   result.entry = elf.header().e_entry;
   result.absolute_code = result.unlisted_pointers = elf.header().e_type == ET_EXEC;
+  // The wrappers need an engine. One that is inside leaves this note, and libcuconst.so has this function.
+  result.is_wrapped = elf.find(".note.cuconst") != nullptr;
   std::vector<std::uint64_t> addresses;
   for (const elf_symbol& symbol : elf.symbols(SHT_DYNSYM)) {
+    result.is_wrapped |= symbol.name == "_ZN7cuconst6detail13serving_tableEv";
     if (symbol.defined && !(symbol.is_inline_function() && overridden.count(symbol.name) != 0)) {
       addresses.push_back(symbol.value);
       // A symbol of no type is a mark such as __bss_start, which can share a variable's address.

@@ -1,7 +1,7 @@
 // The questions about a file that need both its host code and its device code.
 #include "tool/facts/binary.hpp"
 
-#include <cuconst/detail/abi.h>
+#include <cuconst/detail/declaration.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -29,6 +29,8 @@ binary::binary(std::unique_ptr<loaded_code> code, std::string name, progress rep
       device_(host_.registered(),
               [this] { report_progress_("unpacked " + counted(unpacked_++, "module") + " of " + name_); }),
       shared_names_(host_.shared_names()) {
+  if (is_repaired() && host_.is_linked() && !host_.is_wrapped())
+    throw error(name_ + ": has the repair of cuconst 0.2; link it again with this version");
   for (const shared_declaration& each : host_.registered().shared) sharing_.emplace(each.placeholder, &each);
 }
 

@@ -16,44 +16,45 @@ void for_each_copy(std::vector<examined_copy>& copies, Step step) {
   for (examined_copy& each : copies) in_file(each.origin.binary->name(), [&] { step(each); });
 }
 
+bool is_kept_address(const placeholder_use& use) {
+  return use.kind == host_action::escape && use.route == host_route::device_address;
+}
+
 void follow_kept_addresses(const std::vector<registered_copy>& copies) {
-  const auto is_kept = [](const placeholder_use& use) {
-    return use.kind == host_action::escape && use.route == host_route::device_address;
-  };
   for (const registered_copy& each : copies) {
     host_code& host = each.binary->host();
-    if (any(host.uses_of(each.variable->placeholder), is_kept)) host.follow_kept_addresses();
+    if (any(host.uses_of(each.variable->placeholder), is_kept_address)) host.follow_kept_addresses();
   }
 }
 
-bool is_lost(const placeholder_use& use) {
-  return use.kind == host_action::escape && use.route == host_route::unknown && use.code != 0;
+void follow_hand_over(const placeholder_use& use, unwrapped_files& unwrapped, examined_copy& to) {
+  if (!to.origin.binary->host().can_run(use.code)) return;
+  const unwrapped_files::outcome* found = unwrapped.after(use.handed);
+  if (found == nullptr || !found->may_write) return;
+  const host_route route = use.handed.is_device_address ? host_route::device_address : host_route::symbol;
+  to.unwrapped_writes.push_back({{found->writes ? host_action::write : host_action::escape, use.code, route}, found->file});
 }
 
-// An overload takes a write to every copy, but its read is CUDA's own, of the calling file's copy. And where
-// the trail is lost, an overload may have begun, and what looks like CUDA's own call may be its end. That
-// happens to a pointer, and in a stripped file with no device code to any variable.
-bool reaches_joined_copies(const examined_copy& each, const placeholder_use& use,
-                           const std::vector<placeholder_use>& all) {
-  if (use.route == host_route::overload) return use.kind != host_action::read || !each.facts.has_storage();
-  const host_code& host = each.origin.binary->host();
-  const auto is_lost_beside_it = [&](const placeholder_use& other) {
-    return is_lost(other) && host.function_at(other.code) == host.function_at(use.code);
-  };
-  if (!is_by_symbol(use.route) || use.kind != host_action::write) return false;
-  if (!each.facts.has_storage()) return any(all, is_lost);
-  return each.facts.size == sizeof(void*) && any(all, is_lost_beside_it);
-}
-
-void add_host_uses(examined_copy& to) {
-  const std::vector<placeholder_use>& all = to.origin.binary->host().uses_of(to.origin.variable->placeholder);
-  for (placeholder_use use : all) {
+void add_host_uses(examined_copy& to, unwrapped_files& unwrapped) {
+  copy& facts = to.facts;
+  for (const placeholder_use& use : to.origin.binary->host().uses_of(to.origin.variable->placeholder)) {
     // Host code can read a const table's placeholder in place, so taking its address hints at no write.
-    if (to.facts.read_only && use.kind == host_action::escape) continue;
-    to.facts.by_macro.is_read_as_one |=
-        !to.facts.has_storage() && use.kind == host_action::read && use.route != host_route::library;
-    if (to.facts.is_shared() && reaches_joined_copies(to, use, all)) use.route = host_route::library;
-    (use.reaches_copy() ? to.host_uses : to.mistakes).push_back(use);
+    if (facts.read_only && use.kind == host_action::escape) continue;
+    if (!use.is_hand_over()) {
+      (use.reaches_copy() ? to.host_uses : to.mistakes).push_back(use);
+    } else if (facts.is_shared()) {
+      follow_hand_over(use, unwrapped, to);
+    }
+  }
+}
+
+// A kernel can write through the device address of a __device__ variable, though not of a constant.
+void mark_lent_addresses(std::vector<examined_copy>& copies, unwrapped_files& unwrapped) {
+  const bool is_constant =
+      any(copies, [](const examined_copy& each) { return each.facts.has_storage() && each.facts.constant; });
+  for (examined_copy& each : copies) {
+    each.facts.by_macro.is_lent = each.facts.is_shared() && any(each.host_uses, is_kept_address) &&
+                                  (!is_constant || unwrapped.may_exist());
   }
 }
 
@@ -72,7 +73,7 @@ examined_copy from_registration(const registered_copy& origin, sharing by_macro,
     facts.repair = repair_state::shared;
   }
   in_file(owner.name(), [&] { owner.add_link_facts(origin, facts); });
-  add_host_uses(result);
+  add_host_uses(result, around.unwrapped);
   return result;
 }
 
@@ -97,7 +98,7 @@ bool is_read_and_then_written(const examined_copy& each) {
   const host_code& host = each.origin.binary->host();
   std::map<const address_range*, std::uint64_t> last_writes;  // by function
   for (const placeholder_use& use : each.host_uses) {
-    if (use.kind != host_action::write || use.route != host_route::library) continue;
+    if (use.kind != host_action::write) continue;
     std::uint64_t& last = last_writes[host.function_at(use.code)];
     last = std::max(last, use.code);
   }
@@ -106,8 +107,8 @@ bool is_read_and_then_written(const examined_copy& each) {
   });
 }
 
-// What goes through the library reaches all the copies that are joined. So may what goes out of sight.
-void spread_library_uses(std::vector<examined_copy>& copies) {
+// A write reaches all the copies that are joined. So may what goes out of sight.
+void spread_shared_uses(std::vector<examined_copy>& copies) {
   std::set<int> written;
   std::set<int> read;
   std::set<int> surely_read;
@@ -116,8 +117,8 @@ void spread_library_uses(std::vector<examined_copy>& copies) {
     if (group == 0) continue;
     if (each.facts.is_open()) written.insert(group);
     for (const placeholder_use& use : each.host_uses) {
-      if (use.route != host_route::library && use.route != host_route::unknown) continue;
       if (use.kind != host_action::read) written.insert(group);
+      if (use.route != host_route::library && use.route != host_route::unknown) continue;
       if (use.kind != host_action::write) read.insert(group);
       if (use.kind == host_action::read) surely_read.insert(group);
     }
@@ -183,7 +184,7 @@ void add_names(const examined_copy& each, const placeholder_use& use, party& to)
 party party_of(const examined_copy& each, const placeholder_use& use, naming names) {
   party who = host_party(each.facts, {});
   who.certain = use.kind != host_action::escape;
-  who.route = use.route == host_route::overload ? host_route::symbol : use.route;
+  who.route = use.route;
   if (names == naming::looked_up) add_names(each, use, who);
   return who;
 }
@@ -235,6 +236,8 @@ void list_parties(examined_copy& each, naming names) {
       facts.mistakes.allocates |= use.kind == host_action::allocation;
     }
   }
+  for (const auto& [use, file] : each.unwrapped_writes)
+    facts.writers.emplace_back(party_of(each, use, names)).unwrapped_file = file;
   for (const device_use& use : each.device_uses) add_kernel(use, *each.origin.binary, names, facts);
 }
 
@@ -256,13 +259,9 @@ void look_for_function_pointer(std::vector<examined_copy>& copies) {
 // Whether the host writes several copies one by one, and debug information does not show them to be
 // unrelated.
 bool is_written_by_hand(const std::vector<examined_copy>& copies) {
-  const auto is_upload = [](const placeholder_use& use) {
-    return use.kind == host_action::write && use.route != host_route::library &&
-           use.route != host_route::unknown;
-  };
   std::map<std::uint64_t, std::vector<registered_copy>> by_size;
   for (const examined_copy& each : copies) {
-    if (!each.facts.is_shared_by_repair() && any(each.host_uses, is_upload))
+    if (!each.facts.is_shared() && !each.facts.is_shared_by_repair() && each.host_does(host_action::write))
       by_size[each.facts.size].push_back(each.origin);
   }
   for (const auto& [size, written] : by_size) {
@@ -293,7 +292,7 @@ bool may_lack_copies(const std::vector<examined_copy>& copies, const surrounding
 examination examine(const std::string& name, const std::vector<registered_copy>& registered,
                     const surroundings& around, variable_filter wanted) {
   if (registered.size() > 1) follow_kept_addresses(registered);
-  std::vector<sharing> by_macro = join_copies(name, registered);
+  std::vector<sharing> by_macro = join_copies(name, registered, around.is_named_to_repair);
   variable found{name, {}};
   found.copies.reserve(registered.size());  // each examined copy refers to its element
   std::vector<examined_copy> copies;
@@ -302,7 +301,8 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
     copies.push_back(from_registration(origin, std::move(by_macro[copies.size()]), around, found));
   }
   if (copies.size() > 1) for_each_copy(copies, drop_dead_host_uses);
-  spread_library_uses(copies);
+  spread_shared_uses(copies);
+  mark_lent_addresses(copies, around.unwrapped);
   for (examined_copy& each : copies) {
     if (!each.mistakes.empty()) keep_real_mistakes(each);
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tool/facts/binary.hpp"
+#include "tool/facts/unwrapped.hpp"
 
 namespace cuconst::tool {
 
@@ -18,6 +18,7 @@ struct examination {
 // What the rest of the program means for a copy.
 struct surroundings {
   std::function<bool(const registered_copy&)> reachable_from_elsewhere;
+  unwrapped_files& unwrapped;
   std::size_t modules_with_kernels = 0;
   bool is_named_to_repair = false;  // the repair was told this name
 };
@@ -34,6 +35,8 @@ struct examined_copy {
   copy& facts;
   std::vector<placeholder_use> host_uses = {};  // those that reach the copy
   std::vector<placeholder_use> mistakes = {};   // those that reach only the placeholder
+  // Of a shared copy: its writes by the files that are not linked with cuconst, each with that file's name.
+  std::vector<std::pair<placeholder_use, std::string_view>> unwrapped_writes = {};
   std::vector<device_use> device_uses = {};
   bool is_pointed_to = false;  // another variable starts with its address, and kernels may follow that
 

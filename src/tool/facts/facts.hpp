@@ -35,7 +35,7 @@ struct party {
   place at;             // the line of a host call
   bool certain = true;  // false if it only has the copy's address, or may never run
   bool idle = false;    // it is a kernel that nothing launches
-  // Of host code. It is never `overload`, since that is one of the others once it is known what is shared.
+  // Of host code.
   host_route route = host_route::symbol;
   // These stand in for the line of a host read. The size is 0 if functions may have been inlined.
   std::string function = {};
@@ -43,19 +43,23 @@ struct party {
   // Of a kernel.
   read_form reads_by = read_form::load;
   bool through_pointer = false;  // it is certain only if a call through a pointer leads to the use
+  // Of a shared copy's writer: the file that makes the call for it, if that is not linked with cuconst.
+  std::string unwrapped_file = {};
 };
 
 // What CUCONST or CUCONST_SHARE does for a copy.
 struct sharing {
   int group = 0;      // the library joins the copies of one name that have one number here; 0 if not shared
   place at;           // of the macro
-  std::string doubt;  // what the library will say, if it is not sure of this copy's group
-  bool is_written = false;  // some file may write the group through the library
-  // Likewise read, as with cuconst::reduce. Maybe, if that rests on calls that cannot be told from writes.
+  std::string doubt;  // why the library fails all uses of the group, if it is not sure that this copy belongs
+  bool is_written = false;  // some file may write the group
+  // Whether the typed calls read the group, as cuconst::reduce does. Maybe, if that rests on calls that cannot
+  // be told from writes.
   answer is_read = answer::no;
-  // These two are about this copy's file alone.
-  bool is_passed_on = false;    // a function reads it, and then writes it through the library
-  bool is_read_as_one = false;  // with no copy, it calls cudaMemcpyFromSymbol, which folds nothing
+  // The rest are about this copy's file alone.
+  bool is_passed_on = false;    // a function reads it, and then writes it
+  bool is_lent = false;         // its device address goes where a write would not pass the wrappers
+  bool points_to_code = false;  // by its type, as far as the library can tell
 };
 
 // What host code does to the placeholder itself, as if it were the variable.
@@ -207,13 +211,8 @@ inline bool is_certain(const party& who) { return who.certain; }
 inline bool is_certain_kernel(const party& who) { return who.certain && is_kernel(who); }
 inline bool is_proven(const party& who) { return who.certain && !who.through_pointer; }
 
-// Host code whose call is known to reach its own file's copy and no other.
-inline bool stays_in_one_copy(const party& who) {
-  return is_host(who) && who.route != host_route::library && who.route != host_route::unknown;
-}
-
-// Host code that does not go through the library.
-inline bool is_own_use(const party& who) { return is_host(who) && who.route != host_route::library; }
+// CUDA's own read or write, as against cuconst::reduce and the like.
+inline bool is_cuda_call(const party& who) { return is_host(who) && who.route != host_route::library; }
 
 // Whether it surely keeps its initial value.
 inline bool is_never_written(const copy& each) {

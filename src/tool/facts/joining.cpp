@@ -1,76 +1,53 @@
-// As in the library, a copy joins the first group that it surely belongs to or, failing that, the first that
-// it may belong to.
+// The macros come in the order of their registration, which need not be the order in which the library meets
+// them. That decides only which place a doubt names first.
 #include "tool/facts/joining.hpp"
 
 #include <map>
-#include <tuple>
 
-#include "names/identity.hpp"
+#include "names/grouping.hpp"
 
 namespace cuconst::tool {
 namespace {
 
-// The library gets the name from the compiler, in a signature of this form.
 names::origin origin_from(const std::string& name, const shared_declaration& shared) {
   cuconst_declaration declared{};
-  declared.size = shared.size;
-  declared.type = shared.type.c_str();
-  declared.written = shared.written.c_str();
-  declared.file = shared.file.c_str();
-  declared.unit = shared.unit.c_str();
-  declared.line = shared.line;
-  declared.flags = shared.flags;
-  names::origin made = names::origin_of(declared, "[with variable = " + name + "]");
+  declared.size_ = shared.size;
+  declared.type_ = shared.type.c_str();
+  declared.written_ = shared.written.c_str();
+  declared.file_ = shared.file.c_str();
+  declared.unit_ = shared.unit.c_str();
+  declared.line_ = shared.line;
+  declared.flags_ = shared.flags;
+  names::origin made = names::origin_named(name, declared);
   made.has_storage = shared.locate != 0;
-  // Compilers differ in the namespaces that they give a type, so the rule asks which one it was.
-  if (shared.type.find("[with ") == std::string::npos) made.spelled_by = names::origin::clang;
   return made;
-}
-
-struct known_origin {
-  names::origin origin;
-  sharing result;
-};
-
-void place_last(std::vector<known_origin>& known, int& groups) {
-  known_origin& next = known.back();
-  known_origin* doubtful = nullptr;
-  for (known_origin& each : known) {
-    if (&each == &next) break;
-    const names::relation found = names::relate(each.origin, next.origin);
-    if (found.is_one && (next.result.group == 0 || !found.in_doubt)) next.result.group = each.result.group;
-    if (found.is_one && !found.in_doubt) return;
-    if (found.in_doubt && (doubtful == nullptr || found.is_one)) doubtful = &each;
-  }
-  if (next.result.group == 0) next.result.group = ++groups;
-  if (doubtful == nullptr) return;
-  next.result.doubt = names::explain_doubt(doubtful->origin, next.origin);
-  if (doubtful->result.doubt.empty()) doubtful->result.doubt = next.result.doubt;
 }
 
 }  // namespace
 
-std::vector<sharing> join_copies(const std::string& name, const std::vector<registered_copy>& copies) {
-  constexpr std::size_t not_shared = ~std::size_t{0};
-  std::vector<known_origin> known;
-  std::map<std::tuple<std::string_view, int, std::string_view, std::uint64_t, bool>, std::size_t> repeats;
-  std::vector<std::size_t> origins;
-  origins.reserve(copies.size());
-  int groups = 0;
-  for (const registered_copy& copy : copies) {
-    const shared_declaration* shared = copy.binary->sharing_of(copy.variable->placeholder);
-    origins.push_back(not_shared);
-    if (shared == nullptr) continue;
-    const auto [repeat, is_new] = repeats.try_emplace(
-        {shared->file, shared->line, shared->type, shared->size, shared->locate != 0}, known.size());
-    origins.back() = repeat->second;
-    if (!is_new) continue;
-    known.push_back({origin_from(name, *shared), {}});
-    place_last(known, groups);
-  }
+std::vector<sharing> join_copies(const std::string& name, const std::vector<registered_copy>& copies,
+                                 bool is_named_to_repair) {
   std::vector<sharing> result(copies.size());
+  names::grouping groups;
+  std::map<std::string_view, std::size_t> by_linker_name;  // the loader makes such placeholders one
+  std::map<std::uint64_t, int> by_size;
   for (std::size_t at = 0; at < copies.size(); ++at) {
-    if (origins[at] != not_shared) result[at] = known[origins[at]].result;
+    const registered_variable& variable = *copies[at].variable;
+    const shared_declaration* shared = copies[at].binary->sharing_of(variable.placeholder);
+    if (shared == nullptr) continue;
+    const std::string_view symbol = copies[at].binary->host().linker_name(variable.placeholder);
+    const auto twin = by_linker_name.find(symbol);
+    names::grouping::verdict found =
+        groups.add(origin_from(name, *shared), twin != by_linker_name.end() ? twin->second : names::grouping::none);
+    if (!symbol.empty()) by_linker_name.emplace(symbol, found.group);
+    result[at].group = static_cast<int>(found.group) + 1;
+    result[at].doubt = std::move(found.doubt);
+    result[at].points_to_code = (shared->flags & CUCONST_POINTS_TO_CODE) != 0;
+    by_size.emplace(variable.size, result[at].group);
+  }
+  for (std::size_t at = 0; at < copies.size() && is_named_to_repair; ++at) {
+    if (result[at].group == 0 && copies[at].binary->is_repaired())
+      result[at].group = by_size[copies[at].variable->size];
   }
   return result;
 }

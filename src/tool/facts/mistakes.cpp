@@ -12,30 +12,9 @@ namespace cuconst::tool {
 namespace {
 
 bool is_load(const placeholder_use& use) {
-  return use.kind == host_action::load || use.kind == host_action::launch ||
-         use.kind == host_action::may_load;
-}
-bool is_unproven(const placeholder_use& use) {
-  return use.kind == host_action::may_load || use.kind == host_action::may_store;
+  return use.kind == host_action::load || use.kind == host_action::launch;
 }
 bool is_store(const placeholder_use& use) { return !is_load(use); }
-
-// A shared variable's type is known, as the text `const char* type_signature() [with Type = float*]`.
-bool may_be_pointer(const examined_copy& each) {
-  if (each.facts.size != sizeof(void*)) return false;
-  const shared_declaration* shared = each.origin.binary->sharing_of(each.origin.variable->placeholder);
-  const std::size_t type = shared != nullptr ? shared->type.find('=') : std::string::npos;
-  return type == std::string::npos || shared->type.find('*', type) != std::string::npos;
-}
-
-// The overloads look at a pointer's value, in case it is meant to be the symbol.
-bool is_look_by_overload(const examined_copy& each, const placeholder_use& load) {
-  const host_code& host = each.origin.binary->host();
-  const auto is_beside_it = [&](const placeholder_use& use) {
-    return use.route != host_route::symbol && host.function_at(use.code) == host.function_at(load.code);
-  };
-  return load.kind == host_action::load && may_be_pointer(each) && any(each.host_uses, is_beside_it);
-}
 
 // Whether one call both reads the copy and stores to the placeholder.
 bool is_read_back(const examined_copy& each, const placeholder_use& use) {
@@ -72,12 +51,14 @@ void keep_real_mistakes(examined_copy& each) {
   const auto is_lost = [](const placeholder_use& use) {
     return use.kind == host_action::escape && use.route == host_route::unknown;
   };
-  const bool may_be_either = any(each.host_uses, is_lost) && (!each.facts.is_shared() || is_stored);
+  // In a file with no device code, host_symbols.hpp may pass a pointer by its value.
+  const bool may_go_by_value = !each.facts.has_storage() && each.facts.size == sizeof(void*);
+  const bool may_be_either = any(each.host_uses, is_lost) && (!each.facts.is_shared() || is_stored || may_go_by_value);
   const bool is_mirror = is_loaded && (each.may_be_uploaded() ||
                                        any(uses, [&](const auto& use) { return is_read_back(each, use); }));
   erase_if(uses, [&](const placeholder_use& use) {
-    if (may_be_either || is_unproven(use)) return true;
-    const bool is_meant = is_load(use) ? is_stored || is_look_by_overload(each, use) : is_mirror;
+    if (may_be_either) return true;
+    const bool is_meant = is_load(use) ? is_stored : is_mirror;
     return is_meant || !runs_on_host(each, use);
   });
 }

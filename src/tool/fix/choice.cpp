@@ -2,7 +2,7 @@
 // that is declared elsewhere then neither gets the macro nor stands in the way of it.
 #include "tool/fix/choice.hpp"
 
-#include "names/identity.hpp"
+#include "names/grouping.hpp"
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
@@ -26,20 +26,20 @@ finding advice_for(const variable& of, const copy_list& copies) {
   return advice;
 }
 
-// Whether the library would take two declarations for one, or warn that it cannot tell. The types are not
+// Whether the library would take two declarations for one, or fail because it cannot tell. The types are not
 // known here, and so may be equal.
 bool would_be_confused(const std::string& name, const copy& one, const copy& other) {
-  const auto origin_of = [&](const copy& each) {
+  names::grouping groups;
+  const auto group_of = [&](const copy& each) {
     names::origin made;
     made.name = name;
     made.file = shown_declaration(each).file;
     made.line = shown_declaration(each).line;
     made.size = each.size;
     made.has_storage = made.may_repeat = true;
-    return made;
+    return groups.add(made).group;
   };
-  const names::relation found = names::relate(origin_of(one), origin_of(other));
-  return found.is_one || found.in_doubt;
+  return group_of(one) == group_of(other);
 }
 
 // A declaration for which one line is the cure.
@@ -126,7 +126,6 @@ class chooser {
     for (const copy* each : group) {
       wanted.binaries.insert(each->binary);
       wanted.sources.insert(each->source);
-      append_if(wanted.uploads, each->writers, is_host);
       wanted.device_linked |= each->is_device_linked();
     }
     if (wanted.device_linked && group.size() == 1) wanted.extern_declaration = group[0]->extern_declaration;
@@ -219,7 +218,6 @@ class chooser {
       if (earlier.variable != wanted.variable || !(earlier.declaration == wanted.declaration)) continue;
       earlier.binaries.insert(wanted.binaries.begin(), wanted.binaries.end());
       earlier.sources.insert(wanted.sources.begin(), wanted.sources.end());
-      earlier.uploads.insert(earlier.uploads.end(), wanted.uploads.begin(), wanted.uploads.end());
       earlier.device_linked |= wanted.device_linked;
       return;
     }

@@ -18,7 +18,6 @@ struct request {
   place extern_declaration;  // the better place, under -rdc, since every file sees it
   std::set<std::string> binaries;
   std::set<std::string> sources;  // that have a copy
-  std::vector<party> uploads;     // the host's writes
   bool device_linked = false;
   tool::severity severity = severity::error;  // of leaving it undone
 };

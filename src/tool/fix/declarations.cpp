@@ -291,6 +291,4 @@ std::optional<int> line_of_sharing(const outlined_file& file, const std::string&
   return std::nullopt;
 }
 
-std::string bare_name(const std::string& variable) { return variable_name(variable).bare; }
-
 }  // namespace cuconst::tool::fix

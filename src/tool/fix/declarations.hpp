@@ -36,7 +36,4 @@ found_declarations find_declarations(const outlined_file& file, const std::strin
 // The line of a CUCONST_SHARE that the file already has for the variable, even if lines have moved.
 std::optional<int> line_of_sharing(const outlined_file& file, const std::string& variable, int line);
 
-// `taps` for `sim::taps<float, 4>`.
-std::string bare_name(const std::string& variable);
-
 }  // namespace cuconst::tool::fix

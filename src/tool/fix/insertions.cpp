@@ -66,7 +66,7 @@ bool needs_guards(const outlined_file& file, const std::vector<share_line>& line
   if (included.by_c || expects_other_compilers(file)) return true;
   return std::any_of(lines.begin(), lines.end(), [&](const share_line& each) {
     const bool suits_cpp = each.is_static && each.name->branch == outermost;
-    return !each.names_its_space || (!included.cpp_files.empty() && !suits_cpp);
+    return !each.names_its_space || (included.by_cpp && !suits_cpp);
   });
 }
 
@@ -132,10 +132,8 @@ std::size_t above_its_comments(const outlined_file& file, const token& first) {
   return start;
 }
 
-insertion include_for(const outlined_file& file, std::size_t branch, bool with_guards,
-                      const inclusion& included) {
+insertion include_for(const outlined_file& file, std::size_t branch, bool with_guards) {
   line_list added{"#include <cuconst/declare.hpp>"};
-  if (included.in_c_linkage) added = {"extern \"C++\" {", added[0], "}"};
   if (with_guards && !is_for_cuda_alone(file, branch)) added = guarded(added);
   const token& first = first_content_of(file, branch);
   const bool joins_others = first.is_directive("include");
@@ -193,7 +191,7 @@ insertion macros_after(const outlined_file& file, const token& anchor, const std
 }  // namespace
 
 std::vector<insertion> insertions_for(const outlined_file& file, std::vector<share_line> lines,
-                                      const inclusion& included, std::vector<const token*> wrapper_calls) {
+                                      const inclusion& included) {
   const auto key = [](const share_line& each) { return std::tie(each.name->begin, each.argument); };
   std::sort(lines.begin(), lines.end(),
             [&](const auto& one, const auto& other) { return key(one) < key(other); });
@@ -202,14 +200,15 @@ std::vector<insertion> insertions_for(const outlined_file& file, std::vector<sha
   };
   lines.erase(std::unique(lines.begin(), lines.end(), are_equal), lines.end());
 
-  std::vector<const token*> users = std::move(wrapper_calls);
+  std::vector<const token*> users;
+  users.reserve(lines.size());
   for (const share_line& each : lines) users.push_back(each.name);
   const std::size_t branch = branch_for_include(file, users);
   const bool with_guards = needs_guards(file, lines, branch, included);
   std::vector<insertion> insertions;
   const auto has_include = [&](const token* each) { return has_include_for(file, *each, with_guards); };
   if (!std::all_of(users.begin(), users.end(), has_include)) {
-    insertions.push_back(include_for(file, branch, with_guards, included));
+    insertions.push_back(include_for(file, branch, with_guards));
   }
   std::map<const token*, std::vector<share_line>> by_anchor;
   for (const share_line& each : lines) by_anchor[&anchor_of(file, each)].push_back(each);

@@ -1,8 +1,8 @@
 // Where the new lines go. An edit only ever inserts, so every byte of the file stays.
 //
 // The macro goes after the declaration's semicolon, which keeps it in the same namespace and the same branch
-// of any #if. The #include goes before the file's first code, where no namespace or extern "C" can be open,
-// not even by a macro, and where the overloads come before the file's own uploads.
+// of any #if. The #include goes before the file's first code, where no namespace can be open, not even by a
+// macro.
 //
 // Where a compiler with no CUDA might choke on them, both go under `#ifdef __CUDACC__`. Such a compiler then
 // sees the file as it was, and loses nothing, since it makes no copy of the variable.
@@ -21,11 +21,9 @@ struct insertion {
   std::string text;
 };
 
-// In the order of their offsets. `wrapper_calls` need the #include before them, as the lines do. There must
-// be one or the other.
+// In the order of their offsets. There must be a line.
 std::vector<insertion> insertions_for(const outlined_file& file, std::vector<share_line> lines,
-                                      const inclusion& included,
-                                      std::vector<const token*> wrapper_calls = {});
+                                      const inclusion& included);
 
 std::string with_insertions(std::string_view text, const std::vector<insertion>& insertions);
 

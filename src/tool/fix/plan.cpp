@@ -6,8 +6,6 @@
 #include <map>
 #include <optional>
 
-#include "tool/fix/uploads.hpp"
-#include "tool/rules/advice.hpp"
 #include "tool/source/source_file.hpp"
 #include "tool/util/text.hpp"
 
@@ -23,27 +21,7 @@ struct open_file {
   std::optional<inclusion> included;
   std::vector<share_line> lines;
   std::vector<request> requests;
-  std::vector<const token*> wrapper_calls;
-  std::vector<request> helped;
 };
-
-bool includes_before(const token& place, const tokenized_file& file, const fs::path& header) {
-  return std::any_of(file.tokens().data(), &place, [&](const token& each) {
-    return base_name(each.included_path()) == header.filename().native() &&
-           file.is_within(place.branch, each.branch);
-  });
-}
-
-// Whether the text passes the variable to cudaMemcpyToSymbol or one of its kin.
-bool passes_as_symbol(const tokenized_file& file, const std::string& name) {
-  bool is_in_call = false;
-  for (const token& each : file.tokens()) {
-    if (is_in_call && each.is(name)) return true;
-    is_in_call |= starts_with(each.text, "cuda") && each.text.find("Symbol") != std::string::npos;
-    is_in_call &= !each.is(";");
-  }
-  return false;
-}
 
 class planner {
  public:
@@ -61,12 +39,8 @@ class planner {
       if (std::optional<finding> left = meet_or_leave(each)) result_.left.push_back(std::move(*left));
     }
     for (auto& [path, file] : files_) {
-      if ((file.requests.empty() && file.helped.empty()) || !file.included) continue;
-      std::vector<insertion> added =
-          insertions_for(file.source, file.lines, *file.included, file.wrapper_calls);
-      if (added.empty()) continue;
-      result_.edits.push_back({path, file.source.text(), std::move(added), file.requests, file.helped});
-      note_calls_without_overloads(*file.included, file.requests);
+      if (file.requests.empty() || !file.included) continue;
+      result_.edits.push_back({path, file.source.text(), insertions_for(file.source, file.lines, *file.included), file.requests});
     }
     return std::move(result_);
   }
@@ -102,10 +76,6 @@ class planner {
     }
     const found_declarations found = find_declarations(file.source, wanted.variable, wanted.declaration.line);
     prepare_for_edit(file, path, found.lines[0].argument);
-    for (const auto& [wrapper_file, call] : wrappers_of(wanted, found.lines[0].argument)) {
-      wrapper_file->wrapper_calls.push_back(call);
-      wrapper_file->helped.push_back(wanted);
-    }
     file.lines.insert(file.lines.end(), found.lines.begin(), found.lines.end());
     for (const int line : found.unsure_lines) {
       result_.notes.push_back(shown_path(path) + ":" + std::to_string(line) + " declares '" +
@@ -126,29 +96,6 @@ class planner {
             "); after the declaration");
   }
 
-  // A wrapper that is read before the variable's header would not see the overloads, so its file needs the
-  // #include too.
-  std::vector<std::pair<open_file*, const token*>> wrappers_of(const request& wanted,
-                                                               const std::string& argument) {
-    std::vector<std::pair<open_file*, const token*>> found;
-    for (const party& each : wanted.uploads) {
-      const fs::path path = find_source(each.at.file, each.binary, folder_);
-      if (path.empty() || path == wanted.declaration.file) continue;
-      open_file& file = files_.try_emplace(path, path).first->second;
-      const token* call = wrapper_call_at(file.source, each.at.line, wanted.variable);
-      if (call == nullptr || includes_before(*call, file.source, wanted.declaration.file)) continue;
-      try {
-        prepare_for_edit(file, editable_source(path, each.binary, folder_), argument);
-      } catch (const cannot_edit& cause) {
-        throw cannot_edit(
-            "it is written through a wrapper in " + shown_path(path) + ", and " + cause.what(),
-            macro_cure(wanted.variable) + "; include <cuconst/declare.hpp> before that wrapper too");
-      }
-      found.emplace_back(&file, call);
-    }
-    return found;
-  }
-
   // That of the newest binary that has a copy. `libx.a(y.o)` has the time of its archive or wheel.
   fs::file_time_type build_time(const request& wanted) const {
     const auto newest = [](const auto& paths) {
@@ -162,20 +109,6 @@ class planner {
     };
     const fs::file_time_type own = newest(wanted.binaries);
     return own != fs::file_time_type::min() ? own : newest(inputs_);
-  }
-
-  // declare.hpp has no overloads for a file without device code, so CUDA refuses its calls as it did before.
-  void note_calls_without_overloads(const inclusion& included, const std::vector<request>& requests) {
-    for (const fs::path& includer : included.cpp_files) {
-      const tokenized_file text(read_source(includer));
-      for (const request& each : requests) {
-        if (!passes_as_symbol(text, bare_name(each.variable))) continue;
-        result_.notes.push_back(
-            shown_path(includer) + " passes '" + each.variable +
-            "' to CUDA; unless it is compiled as CUDA, it must include <cuconst/cuconst.hpp>, "
-            "and see a static declaration and the macro");
-      }
-    }
   }
 
   const fs::path& folder_;
@@ -203,10 +136,6 @@ void apply(plan& edits) {
     } catch (const cannot_edit& cause) {
       for (const request& wanted : each.requests)
         edits.left.push_back(left_to_user(wanted, cause.what(), cause.first_step));
-      for (const request& wanted : each.helped) {
-        edits.left.push_back(left_to_user(wanted, "of its wrapper: " + std::string(cause.what()),
-                                          "include <cuconst/declare.hpp> in " + shown_path(each.file)));
-      }
     }
   }
   edits.edits = std::move(made);

@@ -16,7 +16,6 @@ struct file_edit {
   std::string text;            // as it is now
   std::vector<insertion> insertions;
   std::vector<request> requests;  // that it meets
-  std::vector<request> helped;    // that another edit meets, and whose wrapper is in this file
 };
 
 struct plan {

@@ -11,7 +11,7 @@ namespace cuconst::tool::fix {
 // Where the library is, for the user's build.
 struct library_paths {
   std::string include_folder;
-  std::string one_file;        // cuconst.cpp
+  std::string source_folder;   // which has cuconst.cpp and link.flags
   std::string package_folder;  // for find_package; empty if cuconst is not installed
 };
 

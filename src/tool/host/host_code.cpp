@@ -39,9 +39,21 @@ const std::vector<placeholder_use>& host_code::uses_of(std::uint64_t placeholder
   return found != uses_.end() ? found->second : none;
 }
 
+std::optional<std::vector<placeholder_use>> host_code::uses_after(const hand_over& handed) const {
+  for (const auto& [address, name] : code_->memory().exports) {
+    if (name == handed.function) return processor::follow_argument(code_->memory(), registered_, address, handed);
+  }
+  return std::nullopt;
+}
+
 std::string_view host_code::exported_name(std::uint64_t placeholder) const {
   const auto found = code_->memory().exports.find(placeholder);
   return found != code_->memory().exports.end() ? found->second : "";
+}
+
+std::string_view host_code::linker_name(std::uint64_t placeholder) const {
+  const auto found = code_->memory().imports.find(placeholder);
+  return found != code_->memory().imports.end() ? found->second : exported_name(placeholder);
 }
 
 const reachability& host_code::reach() {

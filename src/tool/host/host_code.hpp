@@ -21,6 +21,9 @@ class host_code {
 
   const registrations& registered() const { return registered_; }
   bool is_linked() const { return code_->is_linked(); }
+  // Whether its calls of the runtime go through cuconst's wrappers. Objects that use the macros cannot be
+  // linked without them.
+  bool is_wrapped() const { return code_->memory().is_wrapped || !registered_.shared.empty(); }
   bool has_symbols() const { return !code_->memory().symbols.empty(); }
 
   // The modules whose device code the fat binary at this address holds: one, or all those built with -rdc.
@@ -29,8 +32,13 @@ class host_code {
   const std::vector<placeholder_use>& uses_of(std::uint64_t placeholder) const;
   // Finds the uses again, and takes longer over it. What `uses_of` has returned is no longer valid.
   void follow_kept_addresses();
+  // What one of its exported functions does with a placeholder or a device address from another file. Nothing
+  // if it has no such function.
+  std::optional<std::vector<placeholder_use>> uses_after(const hand_over& handed) const;
   // The name by which other files can refer to a placeholder, or nothing.
   std::string_view exported_name(std::uint64_t placeholder) const;
+  // The same, or else the name by which this file takes it from another.
+  std::string_view linker_name(std::uint64_t placeholder) const;
 
   liveness liveness_of(std::uint64_t code) { return reach().of(code); }
   // This takes a function that nothing calls as live if it has external linkage.

@@ -15,7 +15,6 @@ constexpr auto destination = argument_role::destination;
 constexpr auto source = argument_role::source;
 constexpr auto result = argument_role::result;
 constexpr auto untouched = argument_role::untouched;
-constexpr auto graph_node = host_route::graph_node;
 constexpr auto library = host_route::library;
 constexpr bool in_part = false;
 constexpr bool returns_destination = true;
@@ -23,14 +22,14 @@ constexpr bool returns_destination = true;
 constexpr runtime_function functions[] = {
     {"cudaMemcpyToSymbol", {written_symbol, source}},
     {"cudaMemcpyToSymbolAsync", {written_symbol, source}},
-    {"cudaGraphAddMemcpyNodeToSymbol", {other, other, other, other, written_symbol, source}, graph_node},
-    {"cudaGraphMemcpyNodeSetParamsToSymbol", {other, written_symbol, source}, graph_node},
-    {"cudaGraphExecMemcpyNodeSetParamsToSymbol", {other, other, written_symbol, source}, graph_node},
+    {"cudaGraphAddMemcpyNodeToSymbol", {other, other, other, other, written_symbol, source}},
+    {"cudaGraphMemcpyNodeSetParamsToSymbol", {other, written_symbol, source}},
+    {"cudaGraphExecMemcpyNodeSetParamsToSymbol", {other, other, written_symbol, source}},
     {"cudaMemcpyFromSymbol", {destination, read_symbol}},
     {"cudaMemcpyFromSymbolAsync", {destination, read_symbol}},
-    {"cudaGraphAddMemcpyNodeFromSymbol", {other, other, other, other, destination, read_symbol}, graph_node},
-    {"cudaGraphMemcpyNodeSetParamsFromSymbol", {other, destination, read_symbol}, graph_node},
-    {"cudaGraphExecMemcpyNodeSetParamsFromSymbol", {other, other, destination, read_symbol}, graph_node},
+    {"cudaGraphAddMemcpyNodeFromSymbol", {other, other, other, other, destination, read_symbol}},
+    {"cudaGraphMemcpyNodeSetParamsFromSymbol", {other, destination, read_symbol}},
+    {"cudaGraphExecMemcpyNodeSetParamsFromSymbol", {other, other, destination, read_symbol}},
     {"cudaGetSymbolAddress", {result, argument_role::located_symbol}},
     {"cudaGetSymbolSize", {other, untouched}},
     {"cudaMemcpy", {destination, source}},
@@ -79,10 +78,8 @@ constexpr runtime_function mangled[] = {
     {"_ZNSirsER", {other, destination}, host_route::symbol, in_part},  // std::cin >> number
     {"_ZNSi10_M_extractI", {other, destination}, host_route::symbol, in_part},
     {"_ZNSi4readE", {other, destination}, host_route::symbol, in_part},
-    {"_ZN7cuconst6detail8identifyE", {other, argument_role::identified}},
-    {"_ZN7cuconst6detail7copy_toERK", {argument_role::written_call}, library},
-    {"_ZN7cuconst6detail9copy_fromERK", {argument_role::read_call}, library},
-    {"_ZN7cuconst6detail10address_ofERK", {}},
+    {"_ZN7cuconst6detail7copy_toE", {written_symbol, source}},
+    {"_ZN7cuconst6detail9copy_fromE", {destination, read_symbol}},
     {"_ZN7cuconst6detail8place_ofE", {argument_role::placed_symbol}, library},
     {"_ZN7cuconst6detail5writeE", {written_symbol}, library, in_part},
     {"_ZN7cuconst6detail4holdE", {written_symbol}, library, in_part},
@@ -109,8 +106,14 @@ const runtime_function* runtime_function_named(std::string_view name) {
   return nullptr;
 }
 
+bool has_wrapper(const runtime_function& function) {
+  return starts_with(function.name, "cudaMemcpy") || starts_with(function.name, "cudaMemset") ||
+         function.name.find("Symbol") != std::string_view::npos;
+}
+
 bool is_cuconst_function(std::string_view name) {
-  if (!starts_with(name, "_Z")) return starts_with(name, "__wrap_cuda");
+  if (!starts_with(name, "_Z")) 
+    return starts_with(name, "__wrap_cu") || starts_with(name, "__wrap___cuda") || starts_with(name, "cuconst_");
   // Past the marks of a lambda, a namespace, a const member function and internal linkage.
   name.remove_prefix(std::min(name.find_first_not_of("ZNKL", 1), name.size()));
   return starts_with(name, "7cuconst") || starts_with(name, "11cuconst_lib");

@@ -19,10 +19,6 @@ enum class argument_role {
   source,
   result,     // where a new pointer or handle is put
   untouched,  // a placeholder, of which at most the size is asked
-  // The rest point to a struct that starts with a placeholder.
-  written_call,  // the arguments of a write through the library
-  read_call,
-  identified,  // what cuconst's overloads ask the library about
 };
 
 struct runtime_function {
@@ -34,8 +30,11 @@ struct runtime_function {
   bool returns_destination = false;  // an optimiser then uses the result in place of the first argument
 };
 
-// Null unless the function matters. The name may be the per-thread stream's form, or the repair's wrapper's.
+// Null unless the function matters. The name may be the per-thread stream's form, or its wrapper's.
 const runtime_function* runtime_function_named(std::string_view name);
+
+// Whether link.flags leads the program's calls of it to a wrapper.
+bool has_wrapper(const runtime_function& function);
 
 // It prints, instruments or unwinds, so an address that it is given goes no further.
 bool is_harmless(std::string_view name);

@@ -20,6 +20,10 @@ void find_uses_in_code(const image& in, const registrations& registered,
                        const std::vector<address_range>& placeholders, kept_address kept,
                        placeholder_uses& into);
 
+// What the function at `start` does with the address that it is handed.
+std::vector<placeholder_use> follow_argument(const image& in, const registrations& registered,
+                                             std::uint64_t start, const hand_over& handed);
+
 struct code_reference {
   enum class form : std::uint8_t {
     call,       // or a short jump

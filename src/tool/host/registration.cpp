@@ -2,7 +2,7 @@
 // modules whose registration was not found.
 #include "tool/host/registration.hpp"
 
-#include <cuconst/detail/abi.h>
+#include <cuconst/detail/declaration.h>
 
 #include "tool/device/device_code.hpp"
 #include "tool/device/fatbin.hpp"
@@ -54,21 +54,24 @@ std::optional<shared_declaration> declaration_at(const image& in, std::uint64_t 
   };
   shared_declaration found;
   found.address = address;
-  found.placeholder = pointer(offsetof(record, placeholder));
+  found.placeholder = pointer(offsetof(record, placeholder_));
   if (found.placeholder == 0) return std::nullopt;
   const auto stored = in.bytes_at(address).read<record>(0);
-  found.size = stored.size;
-  found.line = stored.line;
-  found.flags = stored.flags;
-  found.type = text(offsetof(record, type));
-  found.written = text(offsetof(record, written));
-  found.file = text(offsetof(record, file));
-  found.unit = text(offsetof(record, unit));
-  found.locate = pointer(offsetof(record, locate));
+  found.size = stored.size_;
+  found.line = stored.line_;
+  found.flags = stored.flags_;
+  found.type = text(offsetof(record, type_));
+  found.written = text(offsetof(record, written_));
+  found.file = text(offsetof(record, file_));
+  found.unit = text(offsetof(record, unit_));
+  found.locate = pointer(offsetof(record, locate_));
   if (const auto name = in.variable_names.find(found.placeholder); name != in.variable_names.end()) {
     found.symbol = name->second;
   }
   if (found.written.empty() || found.file.empty()) return std::nullopt;
+  // Older headers spell this parameter without the underscore, and their records mean something else.
+  if (found.type.find("Type_") == std::string::npos)
+    throw error("was built with the headers of cuconst 0.2; rebuild it with this version");
   return found;
 }
 

@@ -22,7 +22,7 @@ namespace cuconst::tool {
 
 // Each expansion of CUCONST or CUCONST_SHARE leaves a constant `cuconst_declaration` in a section of its own.
 // The library gets the same record when the program starts, so the checker knows what the library will know.
-// The fields are those of include/cuconst/detail/abi.h.
+// The fields are those of include/cuconst/detail/declaration.h.
 struct shared_declaration {
   std::uint64_t address = 0;  // of the record
   std::uint64_t placeholder = 0;

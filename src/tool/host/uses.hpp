@@ -32,6 +32,13 @@
 
 namespace cuconst::tool {
 
+// A call that gives the address to a function of another linked file.
+struct hand_over {
+  std::string_view function;
+  std::size_t argument = 0;
+  bool is_device_address = false;
+};
+
 struct placeholder_use {
   enum class form : std::uint8_t {
     // Of the copy.
@@ -43,14 +50,14 @@ struct placeholder_use {
     store,
     allocation,  // cudaMalloc or the like puts its result there
     launch,      // a kernel gets its address, as if that were on the device
-    may_load,    // one of cuconst's overloads gets it, and perhaps as the source of the copy
-    may_store,   // or as the destination
   };
 
   form kind;
   std::uint64_t code;  // the call, in the function that names the placeholder; 0 for a pointer in data
   host_route route = host_route::unknown;
+  hand_over handed = {};  // of an escape, which is then listed once more without this
 
+  bool is_hand_over() const { return !handed.function.empty(); }
   bool reaches_copy() const { return kind == form::write || kind == form::read || kind == form::escape; }
 };
 

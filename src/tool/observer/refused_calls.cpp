@@ -1,5 +1,6 @@
 // The handlers for the runtime's calls about a variable, for when they fail. CUDA's code does not say what
 // was wrong, so they note what each pointer points to while it still does.
+#include <cuconst/detail/abi.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -82,8 +83,8 @@ void refuse_copy(const api_call& call) {
 
 void refuse_look_up(const api_call& call) {
   const auto [result, symbol] = call.arguments<address, address>();
-  // This is how cuconst's overloads set the last error, after they have said what is wrong.
-  if (symbol == 0) return;
+  // This is how cuconst's wrappers set the last error, after they have said what is wrong.
+  if (symbol == CUCONST_NO_SYMBOL) return;
   observed_call what = observed(call);
   what.is_look_up = true;
   what.lacks_other_end = result == 0;

@@ -33,7 +33,7 @@ std::string describe_copy(const copy& each, bool name_binary) {
   if (each.initial != 0) line += ", initialised";
   if (!each.is_backed()) line += ", outside its section";
   if (each.is_shared_by_repair()) line += ", shared by the repair";
-  if (each.is_shared()) line += ", shared at " + shown_place(each.by_macro.at);
+  if (each.by_macro.at.line != 0) line += ", shared at " + shown_place(each.by_macro.at);
   add_clause(line, each, each.writers, true, "written");
   add_clause(line, each, each.writers, false, "may be written");
   add_clause(line, each, each.readers, true, "read");

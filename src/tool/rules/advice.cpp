@@ -1,6 +1,6 @@
-// There are three cures. The macro joins the copies of one declaration, for the writes that go through the
-// library. The relink joins all copies of one name, for nearly any write by the host. With -rdc there is only
-// one copy, which cures everything, but changes the build.
+// There are three cures. The macro joins the copies of one declaration, and the relink all those of one name,
+// both for any write by the host. With -rdc there is only one copy, which cures everything, but changes the
+// build.
 #include "tool/rules/advice.hpp"
 
 #include <algorithm>
@@ -13,9 +13,9 @@
 namespace cuconst::tool {
 namespace {
 
-bool is_written_by(const std::vector<party>& writers, host_route route) {
-  return any(writers, [&](const party& who) { return is_host(who) && who.route == route; });
-}
+constexpr const char* build_flags = "-I cuconst/include cuconst/cuconst.cpp -optf cuconst/link.flags";
+
+bool is_lent_address(const party& who) { return !who.certain && who.route == host_route::device_address; }
 
 // The relink goes by the name alone. Each copy of that name must be known to be the same variable, or be
 // unused, or be one of those that the finding is about.
@@ -62,16 +62,6 @@ std::string first_step(const variable& of, const copy_list& involved) {
   return involved[0]->read_only ? "drop its const, then " : "";
 }
 
-// And what must change for the write to go through the library.
-std::string last_step(const variable& of, const std::vector<party>& writers) {
-  const std::string call =
-      ", and write it with cudaMemcpyToSymbol(" + own_name(of.name) + ", ...) itself, not ";
-  if (is_written_by(writers, host_route::device_address)) return call + "through its device address";
-  const bool is_passed_on =
-      is_written_by(writers, host_route::wrapper) || is_written_by(writers, host_route::unknown);
-  return is_passed_on ? call + "through a wrapper or a pointer, and with no cast or template argument" : "";
-}
-
 std::string cure_for_kernel_writes(const finding& what, const variable& of, const copy_list& involved) {
   if (any(what.readers, is_kernel)) return std::string(rdc_cure);
   const bool can_be_shared =
@@ -91,20 +81,20 @@ std::string cure_for(hindrance in_the_way, const finding& what, const variable& 
       return "it may point to a function, and " + (address_is_local + std::string(rdc_cure));
     case hindrance::written_by_kernel:
       return cure_for_kernel_writes(what, of, involved);
+    case hindrance::possibly_written_by_kernel:
+      return "if a kernel writes through its address, " + std::string(rdc_cure) + "; if only the host does, " +
+             first_step(of, involved) + macro_cure(of.name);
     case hindrance::partly_shared:
       return "put " + macro_line(of.name) +
              " right after its declaration, in one header that all these files include, and nowhere else; "
-             "then "
-             "rebuild them all";
-    case hindrance::written_by_graph_node:
-      return std::string(rdc_cure);
+             "then rebuild them all, and link each executable and library with link.flags";
     case hindrance::extern_without_rdc:
       return "build with -rdc=true" + or_relink(what, of, involved);
     case hindrance::other_edits:
     case hindrance::none:
       break;
   }
-  return first_step(of, involved) + macro_cure(of.name) + last_step(of, what.writers) +
+  return first_step(of, involved) + macro_cure(of.name) +
          or_relink(what, of, involved);
 }
 
@@ -129,10 +119,10 @@ hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
   if (one_holds_code(answer::maybe)) return hindrance::possible_function_pointer;
   if (any(writers, is_kernel)) return hindrance::written_by_kernel;
   if (any(involved, [](const copy* each) { return each->is_shared(); })) return hindrance::partly_shared;
-  if (is_written_by(writers, host_route::graph_node)) return hindrance::written_by_graph_node;
   if (any(involved, [](const copy* each) { return each->was_extern; })) return hindrance::extern_without_rdc;
-  const bool needs_more = !first_step(of, involved).empty() || !last_step(of, writers).empty();
-  return needs_more ? hindrance::other_edits : hindrance::none;
+  if (!involved[0]->constant && !writers.empty() && all(writers, is_lent_address))
+    return hindrance::possibly_written_by_kernel;
+  return first_step(of, involved).empty() ? hindrance::none : hindrance::other_edits;
 }
 
 void advise(finding& what, const variable& of, const copy_list& involved) {
@@ -151,25 +141,16 @@ void advise(finding& what, const variable& of, const copy_list& involved) {
 
 std::string macro_cure(const std::string& variable) {
   return "add " + macro_line(variable) +
-         " after its declaration, include <cuconst/declare.hpp>, and build with cuconst.cpp";
+         " after its declaration, include <cuconst/declare.hpp>, and build with " + build_flags;
 }
 
 std::string or_reduce(const std::string& variable) {
   return "; or share it with " + macro_line(variable) + " and read it with cuconst::reduce";
 }
 
-std::string bypass_cure(const std::string& variable, const party& writer) {
-  const std::string name = own_name(variable);
-  if (writer.route == host_route::graph_node) {
-    return "capture cudaMemcpyToSymbolAsync(" + name +
-           ", ...) into the graph, in place of adding the node by hand";
-  }
-  const std::string cure =
-      "write it with cuconst::set(" + name + ", ...), or with cudaMemcpyToSymbol(" + name + ", ...) itself";
-  if (writer.route == host_route::device_address) return cure + ", not through its device address";
-  return cure +
-         ", not through a const void* and with no template argument, in a file that includes "
-         "<cuconst/declare.hpp> first and does not define CUCONST_NO_OVERLOADS";
+std::string bypass_cure(const std::string& file) {
+  return "link " + std::string(base_name(file)) + " with " + build_flags +
+         "; or make the write from a file that is linked so";
 }
 
 }  // namespace cuconst::tool

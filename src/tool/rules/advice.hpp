@@ -19,10 +19,10 @@ enum class hindrance {
   function_pointer,
   possible_function_pointer,
   written_by_kernel,
+  possibly_written_by_kernel,  // the host only hands on the address of a __device__ variable
   partly_shared,  // some of the files have the macro already
-  written_by_graph_node,
   extern_without_rdc,
-  other_edits,  // the macro is the cure, once the declaration or the write has been changed
+  other_edits,  // the macro is the cure, once the declaration has been changed
 };
 
 // The one judge of whether sharing cures a variable, for `check`, `run` and `fix`. `involved` are the copies
@@ -39,8 +39,8 @@ std::string macro_cure(const std::string& variable);
 // To follow `rdc_cure`, for a variable that kernels write and only the host reads.
 std::string or_reduce(const std::string& variable);
 
-// For a shared variable that is written in a way that reaches one copy.
-std::string bypass_cure(const std::string& variable, const party& writer);
+// For a file that writes a shared variable, and is not linked with cuconst.
+std::string bypass_cure(const std::string& file);
 
 // A variable's name as code in its own namespace spells it.
 std::string own_name(const std::string& variable);

@@ -124,11 +124,6 @@ std::vector<exemption> make_exemptions_for_reads() {
        &gaps::no_debug},
       {"both read back", only_a_warning,
        "the host reads the written copy too, so each file may keep its own on purpose", host_reads_both},
-      {"repaired table", no_finding,
-       "in a stripped file the repair's wrappers have no names, so a mere read-back looks like an escape",
-       [](const suspect_pair& pair) {
-         return pair.victim.is_repaired() && !pair.written.certainly && has_initial_value(pair.victim);
-       }},
       {"lent table", only_a_note,
        "the device address of an initialised constant is handed on, "
        "and only 'cuconst run' can tell whether the host writes through it",

@@ -2,6 +2,7 @@
 #include "tool/rules/finding.hpp"
 
 #include "tool/rules/advice.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 
@@ -26,9 +27,10 @@ finding finding_about(const outdated_read& read, const std::string& what_happene
                              read.field->written + " in " + read.newer.source);
   }
   if (!weight.doubt.empty()) result.details.emplace_back(weight.doubt);
-  if (are_joined(read.outdated, read.newer)) {
-    result.details.emplace_back("the variable is shared, but that write bypassed the library");
-    result.fix = bypass_cure(read.variable, read.writer);
+  if (!read.writer.unwrapped_file.empty()) {
+    result.details.push_back("the variable is shared, but that write was made by " +
+                             std::string(base_name(read.writer.unwrapped_file)) + ", which is not linked with cuconst");
+    result.fix = bypass_cure(read.writer.unwrapped_file);
     return result;
   }
   variable all{read.variable, {read.outdated, read.newer}};

@@ -1,5 +1,5 @@
 // The rule `kernel-write`. Sharing joins what the host writes. What a kernel writes stays in its own file's
-// copy.
+// copy, where no other file's kernel sees it. CUDA's reads find that copy, unless there are several.
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
@@ -7,80 +7,97 @@
 namespace cuconst::tool {
 namespace {
 
+// What the host and the kernels do with one group of copies.
+struct group_uses {
+  group_uses(const variable& of, const copy_list& group) {
+    for (const copy* each : group) {
+      append_if(kernel_writes, each->writers, is_certain_kernel);
+      changed_copies += any(each->writers, is_certain_kernel) ? 1 : 0;
+      if (!any(each->writers, is_kernel) && !each->is_open())
+        append_if(other_kernels, each->readers, is_certain_kernel);
+    }
+    for (const copy& each : of.copies) {
+      if (!are_joined(each, *group[0])) continue;
+      append_if(cuda_reads, each.readers, is_cuda_call);
+      is_passed_on |= each.by_macro.is_passed_on;
+    }
+  }
+
+  std::vector<party> kernel_writes;
+  std::vector<party> other_kernels;  // that read a copy which no kernel writes
+  std::vector<party> cuda_reads;
+  int changed_copies = 0;
+  bool is_passed_on = false;
+};
+
 // Machine code shows that a kernel uses a __device__ variable, but not whether it writes it.
-bool may_hide_a_kernel_write(const copy_list& group, bool reads_all) {
+bool may_hide_a_kernel_write(const copy_list& group) {
   const auto hides_writes = [](const copy* each) {
     return each->lacks_ptx() && any(each->writers, is_kernel);
   };
   const auto is_read_elsewhere = [&](const copy* each) {
-    return !hides_writes(each) &&
-           (any(each->readers, is_kernel) ||
-            (any(each->readers, is_own_use) && !reads_all && !each->is_shared_by_repair()));
+    return !hides_writes(each) && any(each->readers, is_kernel);
   };
   const auto hiding = count_if(group, hides_writes);
   return hiding > 1 || (hiding == 1 && any(group, is_read_elsewhere));
 }
 
-// Kernels that each update their own file's copy are right, as long as the host then reads them all.
-void find_kernel_write(const variable& of, const copy_list& group, judgement& so_far) {
-  const sharing& by_macro = group[0]->by_macro;
-  const bool reads_all = by_macro.is_read == answer::yes;
-  finding result = finding_about(of.name, *group[0], severity::error);
-  bool one_is_never_read_back = false;
-  for (const copy* each : group) {
-    append_if(result.writers, each->writers, is_certain_kernel);
-    one_is_never_read_back |= any(each->writers, is_certain_kernel) && !any(each->readers, is_own_use);
-  }
-  for (const copy* each : group) {
-    if (!any(each->writers, is_kernel) && !each->is_open())
-      append_if(result.readers, each->readers, is_certain_kernel);
-    if (one_is_never_read_back && !reads_all && !each->is_shared_by_repair())
-      append_if(result.readers, each->readers, is_own_use);
-  }
-  const bool is_passed_on = any(of.copies, [](const copy& each) { return each.by_macro.is_passed_on; });
-  bool reads_any_copy = false;
-  for (const copy& each : of.copies) {
-    if (!each.by_macro.is_read_as_one || !are_joined(each, *group[0]) || is_passed_on) continue;
-    append_if(result.readers, each.readers, is_host);
-    reads_any_copy = true;
-  }
-  if (result.writers.empty() || result.readers.empty()) {
-    if (!(reads_all && by_macro.is_written) && may_hide_a_kernel_write(group, reads_all)) {
-      so_far.gaps.push_back({&gaps::no_ptx, "without PTX it does not show whether kernels write ",
-                             ", which would reach one copy"});
-    }
-    return find_separate_updates(of, group, so_far);
-  }
+std::string read_with_reduce(const variable& of) {
+  return "read it with cuconst::reduce(" + own_name(of.name) + ", ...)";
+}
+
+void judge_other_kernels(const variable& of, const copy& first, const group_uses& uses, judgement& so_far) {
+  const sharing& by_macro = first.by_macro;
+  if (uses.is_passed_on) return;
   if (by_macro.is_read == answer::maybe) {
-    so_far.gaps.push_back(
+    return so_far.gaps.push_back(
         no_verdict(gaps::unseen_reduce,
                    "a kernel writes one copy and another is read, which is right only if the "
                    "host calls cuconst::reduce; an unstripped build may tell"));
-    return;
   }
-  if (by_macro.is_written && !reads_any_copy && (reads_all || !one_is_never_read_back)) {
-    if (is_passed_on) return;
-    so_far.gaps.push_back(
+  if (by_macro.is_written && (by_macro.is_read == answer::yes || !uses.cuda_reads.empty())) {
+    return so_far.gaps.push_back(
         no_verdict(gaps::kernel_updates,
                    "a kernel writes one copy and another file's kernel reads another, which is "
                    "right only if the host reads the value and writes it back in between"));
-    return;
   }
-  const bool by_kernel = any(result.readers, is_kernel);
-  result.message = "a kernel writes one copy of the shared '" + of.name + "', and " +
-                   (by_kernel ? "a kernel of another file" : "the host") + " reads another";
-  if (reads_any_copy && !by_kernel) {
-    result.severity = severity::warning;
-    result.details.emplace_back("in a file with no device code, cudaMemcpyFromSymbol reads any one copy");
-  } else if (by_macro.is_written) {
-    result.severity = severity::warning;
+  finding result = finding_about(of.name, first, by_macro.is_written ? severity::warning : severity::error);
+  result.writers = uses.kernel_writes;
+  result.readers = uses.other_kernels;
+  result.message =
+      "a kernel writes one copy of the shared '" + of.name + "', and a kernel of another file reads another";
+  if (by_macro.is_written)
     result.details.emplace_back("the host writes it too, and the reader may only want that value");
-  }
-  const std::string reduce = "read it with cuconst::reduce(" + own_name(of.name) + ", ...)";
-  result.fix = (by_kernel ? reduce + " and write the result back between the two launches" : reduce) +
-               "; or " + std::string(rdc_cure);
+  result.fix =
+      read_with_reduce(of) + " and write the result back between the two launches; or " + std::string(rdc_cure);
   doubt_calls_through_pointers(result);
   so_far.findings.push_back(result);
+}
+
+finding describe_unclear_read(const variable& of, const copy& first, const group_uses& uses) {
+  finding result = finding_about(of.name, first, severity::warning);
+  result.writers = uses.kernel_writes;
+  result.readers = uses.cuda_reads;
+  result.message = "kernels write " + std::to_string(uses.changed_copies) + " copies of the shared '" +
+                   of.name + "', and the host's read fails if more than one has changed";
+  result.details.emplace_back("it is right if only one file's kernels change it between a write and a read");
+  result.fix = read_with_reduce(of) + "; or " + std::string(rdc_cure);
+  doubt_calls_through_pointers(result);
+  return result;
+}
+
+void find_kernel_write(const variable& of, const copy_list& group, judgement& so_far) {
+  const group_uses uses(of, group);
+  const sharing& by_macro = group[0]->by_macro;
+  if (uses.changed_copies > 1 && !uses.cuda_reads.empty())
+    so_far.findings.push_back(describe_unclear_read(of, *group[0], uses));
+  if (uses.changed_copies != 0 && !uses.other_kernels.empty())
+    return judge_other_kernels(of, *group[0], uses, so_far);
+  if (!(by_macro.is_read == answer::yes && by_macro.is_written) && may_hide_a_kernel_write(group)) {
+    so_far.gaps.push_back({&gaps::no_ptx, "without PTX it does not show whether kernels write ",
+                           ", which would reach one copy"});
+  }
+  if (uses.cuda_reads.empty()) find_separate_updates(of, group, so_far);
 }
 
 void find_kernel_writes(const variable& of, judgement& so_far) {

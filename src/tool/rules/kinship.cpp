@@ -14,14 +14,13 @@ kin_traits::kin_traits(const copy& each)
       file(each.declaration.file),
       initial(each.initial),
       has_storage(each.has_storage()),
-      group(each.by_macro.group),
-      is_doubted(!each.by_macro.doubt.empty()) {}
+      group(each.by_macro.group) {}
 
 bool kin_traits::operator<(const kin_traits& other) const {
   // The binding stops compiling when a field is added, so none can be forgotten.
   const auto fields = [](const kin_traits& each) {
-    const auto& [a, b, c, d, e, f, g] = each;
-    return std::tie(a, b, c, d, e, f, g);
+    const auto& [a, b, c, d, e, f] = each;
+    return std::tie(a, b, c, d, e, f);
   };
   return fields(*this) < fields(other);
 }
@@ -31,17 +30,15 @@ kinship kinship_of(const kin_traits& one, const kin_traits& other) {
   const bool both_are_shared = one.group != 0 && other.group != 0;
   const bool just_one_is_shared = (one.group != 0) != (other.group != 0);
   if (both_are_shared && one.group == other.group) return kinship::one_variable;
-  // The library's doubt is about one header under two names, or a macro in each .cu file.
-  const bool library_doubts = one.is_doubted && other.is_doubted;
   if (!one.file.empty() && !other.file.empty()) {
     // Adding the #include moves the declaration, in the files that have been rebuilt since.
     if (one.file == other.file && (one.line == other.line || just_one_is_shared))
       return kinship::one_variable;
     // A header and its installed copy differ only in their folders.
     const bool differ = one.line != other.line || base_name(one.file) != base_name(other.file);
-    if (differ && !library_doubts) return kinship::unrelated;
+    if (differ) return kinship::unrelated;
   }
-  if (both_are_shared && !library_doubts) return kinship::unrelated;
+  if (both_are_shared) return kinship::unrelated;
   const bool values_differ = one.has_storage && other.has_storage && one.initial != other.initial;
   return values_differ ? kinship::unrelated : kinship::unknown;
 }
@@ -62,6 +59,9 @@ std::vector<copy_list> joined_groups(const variable& of) {
   std::map<int, copy_list> by_number;
   for (const copy& each : of.copies) {
     if (each.is_shared() && each.has_storage()) by_number[each.by_macro.group].push_back(&each);
+  }
+  for (const copy& each : of.copies) {
+    if (!each.by_macro.doubt.empty()) by_number.erase(each.by_macro.group);
   }
   std::vector<copy_list> groups;
   for (auto& [number, copies] : by_number) {

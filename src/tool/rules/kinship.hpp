@@ -22,8 +22,7 @@ struct kin_traits {
   std::string_view file;  // empty without debug information
   std::size_t initial;
   bool has_storage;
-  int group;        // as in `sharing`
-  bool is_doubted;  // the library is not sure of that group
+  int group;  // as in `sharing`
 };
 
 kinship kinship_of(const kin_traits& one, const kin_traits& other);
@@ -37,7 +36,7 @@ inline constexpr std::string_view declarations_differ =
 // The copies that pass the test, with one list for each declaration.
 std::vector<copy_list> by_declaration(const variable& of, const std::function<bool(const copy&)>& test);
 
-// One list for each group of two or more copies that the library joins.
+// One list for each group of two or more copies that the library joins, and is sure of.
 std::vector<copy_list> joined_groups(const variable& of);
 
 }  // namespace cuconst::tool

@@ -33,17 +33,23 @@ std::string pass_it_itself(const refused_call& call) {
          (call.variable.empty() ? "its bare name" : own_name(call.variable));
 }
 
+// The wrappers take a name or a pointer for the shared variable that it stands for.
+std::string or_share_it(const refused_call& call) {
+  if (call.subject.size == 0 || call.subject.by_macro.at.line != 0) return "";
+  const variable alone{call.variable, {call.subject}};
+  if (hindrance_to_sharing(alone, {alone.copies.data()}, {call.caller}) != hindrance::none) return "";
+  return "; or leave the call as it is, " + macro_cure(call.variable);
+}
+
 std::optional<explanation> wrong_argument(const refused_call& call) {
-  const std::string in_own_file =
-      ", in a .cu file that declares it; from other files, share it with CUCONST_SHARE first";
   switch (call.passed) {
     case argument::name:
       return {{"the symbol is a name in a string, which CUDA has not accepted since version 5",
-               pass_it_itself(call) + " without quotes" + in_own_file}};
+               pass_it_itself(call) + " without quotes, in a .cu file that declares it" + or_share_it(call)}};
     case argument::pointer:
       return {{"it got a pointer to the variable, and took the pointer's own address" +
                    std::string(call.seen.target.is_on_stack ? ", a stack address," : "") + " for the symbol",
-               pass_it_itself(call) + " with no &, or cast the pointer to const void*"}};
+               pass_it_itself(call) + " with no &, or cast the pointer to const void*" + or_share_it(call)}};
     case argument::part:
       return {{"the symbol is a member or an element, " + counted(call.argument_offset, "byte") +
                    " into the variable",
@@ -57,7 +63,7 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
            "use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or get the address from cudaGetSymbolAddress"}};
     case argument::global:
       return {{"it got an ordinary host variable, not a symbol",
-               "pass a __constant__ or __device__ variable" + in_own_file}};
+               "pass a __constant__ or __device__ variable, in a .cu file that declares it; from other files, share it with CUCONST_SHARE first"}};
     case argument::other:
       return {
           {call.seen.target.is_on_stack ? "it got a stack address, not a symbol"
@@ -129,8 +135,7 @@ explanation explain(const refused_call& call) {
   if (call.seen.status == invalid_symbol && call.caller.binary != call.subject.binary) {
     return {"the variable is in " + std::string(base_name(call.subject.binary)) +
                 ", which has a CUDA runtime of its own",
-            "make the call from that file, share the variable with CUCONST_SHARE, or link all with -cudart "
-            "shared"};
+            "make the call from that file; share the variable with CUCONST_SHARE, and link both with link.flags; or link all with -cudart shared"};
   }
   if (call.seen.status == invalid_symbol) {
     return {"the variable is not registered, as before main under -rdc, or its module could not be loaded",

@@ -20,13 +20,14 @@ rule bypass_rule();
 rule kernel_write_rule();
 rule function_pointer_rule();
 rule refused_rule();
+rule ambiguous_rule();
 
 // A variable's findings come in this order, and SARIF numbers the rules by it.
 const std::vector<rule>& all_rules() {
   static const std::vector<rule> rules{
       split_rule(),        unbacked_rule(),         mismatch_rule(), placeholder_rule(),
       unwritten_rule(),    bank_full_rule(),        stale_rule(),    bypass_rule(),
-      kernel_write_rule(), function_pointer_rule(), refused_rule()};
+      kernel_write_rule(), function_pointer_rule(), refused_rule(), ambiguous_rule()};
   return rules;
 }
 

@@ -20,10 +20,11 @@ bool is_loading(const party& who) { return !who.idle && who.reads_by == read_for
 bool is_looking(const party& who) { return !who.idle && who.reads_by != read_form::unused_atomic; }
 bool is_proven_look(const party& who) { return is_proven(who) && is_looking(who); }
 
-// Kernels change it, and its file's host code neither writes it by itself nor reads it.
+// Kernels change it, and its file's host code neither reads it nor writes it apart from the others.
 bool is_left_to_kernels(const copy& each) {
+  const bool has_own_upload = !each.is_shared() && any(each.writers, is_host);
   return any(each.writers, is_certain_kernel) && !each.is_open() && !each.idle_writer &&
-         each.by_macro.is_read == answer::no && !any(each.writers, is_own_use) && !any(each.readers, is_host);
+         each.by_macro.is_read == answer::no && !has_own_upload && !any(each.readers, is_host);
 }
 
 // Whether something gives it a value to start from: the library, or a kernel that does not read it.
@@ -57,7 +58,7 @@ finding describe_lost_update(const variable& of, const copy& lost, const copy& s
 }  // namespace
 
 void find_separate_updates(const variable& of, const copy_list& copies, judgement& so_far) {
-  // The repair takes the host's read to whichever copy was changed, and fails aloud if several were.
+  // The wrappers take the host's read to whichever copy was changed, and fail aloud if several were.
   const auto is_read_by_repair = [](const copy* each) {
     return each->is_shared_by_repair() && any(each->readers, is_host);
   };

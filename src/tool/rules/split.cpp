@@ -87,9 +87,7 @@ finding describe_split(const variable& of, const split& found, victim_role role,
                    what_victims_suffer(role, found.victims.size(), result.readers);
   if (first.was_extern)
     result.details.emplace_back("without -rdc=true, nvcc turns an extern declaration into a private copy");
-  if (!first.by_macro.doubt.empty()) {
-    result.details.push_back(first.by_macro.doubt);
-  } else if (any(involved, [](const copy* each) { return each->is_shared(); })) {
+  if (any(involved, [](const copy* each) { return each->is_shared(); })) {
     result.details.emplace_back(
         "the library does not join these copies, because only some of the files share the variable");
   }

@@ -2,6 +2,7 @@
 // name a cause, and leaves out the copies that they have reported.
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {
@@ -21,8 +22,9 @@ void find_unwritten(const variable& of, judgement& so_far) {
     result.message = "a kernel reads '" + of.name + "', which is all zeros and which nothing writes";
     for (const copy* each : copies) append_if(result.readers, each->readers, is_certain_kernel);
     result.fix =
-        "write it with cudaMemcpyToSymbol, passing the variable itself and not its name, "
-        "or give it an initial value";
+        "write it with cudaMemcpyToSymbol, or give it an initial value; if it is written by its name in a "
+        "string, which CUDA refuses, pass the variable itself, or share it with cuconst fix --share " +
+        shell_word(of.name);
     doubt_calls_through_pointers(result);
     so_far.findings.push_back(result);
   }

@@ -79,11 +79,12 @@ copy files_of_run::facts_of(const registered_copy& registered) {
 }
 
 bool files_of_run::is_shared(const registered_copy& registered) {
-  binary& owner = *registered.binary;
-  const std::uint64_t placeholder = registered.variable->placeholder;
+  return registered.binary->sharing_of(registered.variable->placeholder) != nullptr || is_shared_by_repair(registered);
+}
+
+bool files_of_run::is_shared_by_repair(const registered_copy& registered) {
   const std::string name = names::without_spaces(names::printed(registered.variable->name));
-  return owner.sharing_of(placeholder) != nullptr ||
-         any(owner.shared_names(), [&](const std::string& each) { return each == name || each == "*"; });
+  return any(registered.binary->shared_names(), [&](const std::string& each) { return each == name || each == "*"; });
 }
 
 party files_of_run::caller_in(const std::vector<file_address>& stack) {
@@ -102,12 +103,13 @@ party files_of_run::caller_in(const std::vector<file_address>& stack) {
 }
 
 bool files_of_run::passes_cuconst(const std::vector<file_address>& stack) {
-  const auto first = std::find_if(stack.begin(), stack.end(), is_in_program);
-  return any(stack, [&](const file_address& frame) {
-    binary* owner = first != stack.end() && frame.file == first->file ? open(frame.file) : nullptr;
-    return is_cuconst_library(frame.file) ||
-           (owner != nullptr && is_cuconst_function(owner->host().function_name_at(frame.address - 1)));
-  });
+  for (const file_address& frame : stack) {
+    if (is_cuconst_library(frame.file)) return true;
+    if (!is_in_program(frame)) continue;
+    binary* owner = open(frame.file);
+    return owner != nullptr && owner->host().is_wrapped();
+  }
+  return false;
 }
 
 std::vector<gap> files_of_run::debug_gaps() {

@@ -26,11 +26,11 @@ class files_of_run {
   static copy facts_of(const registered_copy& registered);
   // Whether the library or the repair writes this copy together with its siblings.
   static bool is_shared(const registered_copy& registered);
+  static bool is_shared_by_repair(const registered_copy& registered);
 
   // The innermost of the program's own code in a call stack, as a host party with no source.
   party caller_in(const std::vector<file_address>& stack);
-  // Whether the stack passes through the library, its headers or the repair. It does not show in a stripped
-  // file that has the engine inside.
+  // Whether the call came from the library, or from a file whose calls all pass the wrappers.
   bool passes_cuconst(const std::vector<file_address>& stack);
 
   std::vector<gap> debug_gaps();
@@ -45,7 +45,7 @@ class files_of_run {
   std::map<std::string, open_file> files_;
 };
 
-// refused_calls.cpp. Nothing if the call is about no variable, or if cuconst made it or mended it.
+// refused_calls.cpp. Nothing if the call is about no variable, or if cuconst made it.
 std::optional<refused_call> facts_of(const observed_call& seen, files_of_run& files);
 
 }  // namespace cuconst::tool

@@ -59,13 +59,6 @@ bool is_look_up_by_engine(const observed_call& seen, const meaning& meant, files
          });
 }
 
-// The repair tries again with the variable that was meant.
-bool is_mended_by_repair(const meaning& meant, const party& caller, files_of_run& files) {
-  const binary* owner = caller.binary.empty() ? nullptr : files.open(caller.binary);
-  return owner != nullptr && owner->is_repaired() &&
-         (meant.passed == argument::name || meant.passed == argument::pointer);
-}
-
 std::vector<std::string> architectures_for(const registered_copy& variable) {
   const registrations& registered = variable.binary->host().registered();
   const registered_module& module = registered.modules[variable.module];
@@ -80,7 +73,7 @@ std::optional<refused_call> facts_of(const observed_call& seen, files_of_run& fi
   call.caller = files.caller_in(seen.stack);
   const meaning meant = meaning_of(seen, files);
   if (!seen.by_symbol && !meant.variable) return std::nullopt;
-  if (is_look_up_by_engine(seen, meant, files) || is_mended_by_repair(meant, call.caller, files))
+  if (is_look_up_by_engine(seen, meant, files))
     return std::nullopt;
   call.seen = seen;
   call.passed = meant.passed;

@@ -26,7 +26,7 @@ copy as_observed(const observed_copy& observed, bool constant) {
 void add_copies(const std::optional<registered_copy>& outdated, const std::optional<registered_copy>& newer,
                 files_of_run& files, outdated_read& to) {
   const std::vector<registered_copy> all = files.copies_named(to.variable);
-  const std::vector<sharing> joined = join_copies(to.variable, all);
+  const std::vector<sharing> joined = join_copies(to.variable, all, any(all, files_of_run::is_shared_by_repair));
   for (std::size_t at = 0; at < all.size(); ++at) {
     const auto is = [&](const std::optional<registered_copy>& other) {
       return other && other->binary == all[at].binary &&
@@ -35,7 +35,7 @@ void add_copies(const std::optional<registered_copy>& outdated, const std::optio
     copy& each = is(outdated) ? to.outdated : is(newer) ? to.newer : to.namesakes.emplace_back();
     each = files_of_run::facts_of(all[at]);
     each.by_macro.group = joined[at].group;
-    each.by_macro.doubt = joined[at].doubt;
+    if (files_of_run::is_shared_by_repair(all[at])) each.repair = repair_state::shared;
   }
 }
 
@@ -52,23 +52,6 @@ std::optional<field_difference> field_in(const sighting& seen, const registered_
                           value_of(*found, written.from(start))};
 }
 
-// The host code tells how the call in the stack, or failing that any call, reaches the copy.
-host_route route_of_write(const sighting& seen, const registered_copy& newer) {
-  constexpr std::uint64_t longest_call = 7;
-  host_route route = host_route::symbol;
-  for (const placeholder_use& use : newer.binary->host().uses_of(newer.variable->placeholder)) {
-    const auto returns_from_it = [&](const file_address& frame) {
-      return frame.file == newer.binary->name() && frame.address - use.code - 1 < longest_call;
-    };
-    if (use.kind == placeholder_use::form::write && any(seen.write_stack, returns_from_it)) return use.route;
-    const bool may_be_it = use.route == host_route::device_address || use.route == host_route::graph_node;
-    if (use.reaches_copy() &&
-        (may_be_it || (route == host_route::symbol && use.route == host_route::unknown)))
-      route = use.route;
-  }
-  return route;
-}
-
 // Nothing if the library made the write, since that reaches every copy in one way or another.
 std::optional<outdated_read> facts_of(const sighting& seen, files_of_run& files) {
   const std::optional<registered_copy> outdated = files.find(seen.outdated);
@@ -78,16 +61,16 @@ std::optional<outdated_read> facts_of(const sighting& seen, files_of_run& files)
   read.outdated = as_observed(seen.outdated, seen.constant);
   read.newer = as_observed(seen.newer, seen.constant);
   add_copies(outdated, newer, files, read);
-  const host_route route = newer ? route_of_write(seen, *newer) : host_route::symbol;
-  const bool by_library = route == host_route::library || route == host_route::overload;
-  if (are_joined(read.outdated, read.newer) && (by_library || files.passes_cuconst(seen.write_stack)))
-    return std::nullopt;
+  const bool are_one = are_joined(read.outdated, read.newer) ||
+                       (read.outdated.is_shared_by_repair() && read.newer.is_shared_by_repair());
+  if (are_one && files.passes_cuconst(seen.write_stack)) return std::nullopt;
   read.reader.kernel = kernel_name(seen.kernel);
   read.reader.source = read.outdated.source;
   read.reader.binary = read.outdated.binary;
   read.reader.certain = seen.certain;
-  read.writer = host_party(read.newer, files.caller_in(seen.write_stack).at);
-  read.writer.route = route == host_route::overload ? host_route::symbol : route;
+  const party caller = files.caller_in(seen.write_stack);
+  read.writer = host_party(read.newer, caller.at);
+  if (are_one) read.writer.unwrapped_file = caller.binary.empty() ? "another library" : caller.binary;
   read.difference = seen.difference;
   read.never_written = seen.never_written;
   read.newer_has_readers = seen.newer_has_readers;

@@ -12,10 +12,36 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_cpp_file(const fs::path& file) {
+  static const std::set<fs::path> extensions{".cpp", ".cc", ".cxx", ".c++", ".cp", ".C"};
+  return extensions.count(file.extension()) != 0;
+}
+
 bool is_source_file(const fs::path& file) {
   static const std::set<fs::path> others{".c",   ".cu", ".cuh", ".h",   ".hpp", ".hh",  ".hxx",
                                          ".h++", ".H",  ".inc", ".inl", ".ipp", ".tpp", ".tcc"};
   return is_cpp_file(file) || others.count(file.extension()) != 0;
+}
+
+// Except in hidden folders and through links to folders.
+std::vector<fs::path> source_files_under(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code failure;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, failure);
+  for (; entry != fs::recursive_directory_iterator(); entry.increment(failure)) {
+    if (starts_with(entry->path().filename().native(), ".")) entry.disable_recursion_pending();
+    if (is_source_file(entry->path()) && entry->is_regular_file(failure)) found.push_back(entry->path());
+  }
+  return found;
+}
+
+// A file that cannot be read is in nobody's build.
+std::string text_or_nothing(const fs::path& file) {
+  try {
+    return read_source(file);
+  } catch (const cannot_edit&) {
+    return {};
+  }
 }
 
 std::set<std::string> base_names_included_by(std::string_view text) {
@@ -52,30 +78,12 @@ bool add_includes(const fs::path& includer, const std::string& name, const fs::p
     const statement* whole = file.statement_of(each);
     if (whole == nullptr || !whole->scope.namespaces.empty()) {
       to.in_braces_at = shown_path(includer) + ":" + std::to_string(each.line);
-    } else {
-      to.in_c_linkage |= whole->scope.has_c_linkage;
     }
   }
   return is_included;
 }
 
 }  // namespace
-
-bool is_cpp_file(const fs::path& file) {
-  static const std::set<fs::path> extensions{".cpp", ".cc", ".cxx", ".c++", ".cp", ".C"};
-  return extensions.count(file.extension()) != 0;
-}
-
-std::vector<fs::path> source_files_under(const fs::path& folder) {
-  std::vector<fs::path> found;
-  std::error_code failure;
-  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, failure);
-  for (; entry != fs::recursive_directory_iterator(); entry.increment(failure)) {
-    if (starts_with(entry->path().filename().native(), ".")) entry.disable_recursion_pending();
-    if (is_source_file(entry->path()) && entry->is_regular_file(failure)) found.push_back(entry->path());
-  }
-  return found;
-}
 
 include_index::include_index(const fs::path& folder) {
   std::error_code failure;
@@ -102,7 +110,7 @@ inclusion include_index::inclusion_of(const fs::path& header) const {
         const fs::path& includer = each->second;
         if (!add_includes(includer, name, included, found) || !seen.insert(includer).second) continue;
         found.by_c |= includer.extension() == ".c";
-        if (is_cpp_file(includer)) found.cpp_files.push_back(includer);
+        found.by_cpp |= is_cpp_file(includer);
         pending.push_back(includer);
       }
     }

@@ -7,20 +7,13 @@
 #include <filesystem>
 #include <map>
 #include <string>
-#include <vector>
 
 namespace cuconst::tool {
-
-bool is_cpp_file(const std::filesystem::path& file);
-
-// Except in hidden folders and through links to folders.
-std::vector<std::filesystem::path> source_files_under(const std::filesystem::path& folder);
 
 // What holds for at least one file that includes a header, directly or through others.
 struct inclusion {
   bool by_c = false;
-  std::vector<std::filesystem::path> cpp_files;
-  bool in_c_linkage = false;
+  bool by_cpp = false;
   std::string in_braces_at;  // `file:line`, if that is in a namespace, a type or a function
 };
 

@@ -93,9 +93,7 @@ class splitter {
     scope inner = scopes_.back();
     if (current_.has("namespace")) {
       for (std::string& name : namespaces_in(head)) inner.namespaces.push_back(std::move(name));
-    } else if (head.size() >= 2 && head[head.size() - 2]->is("extern")) {
-      inner.has_c_linkage = head.back()->is("\"C\"");
-    } else {
+    } else if (head.size() < 2 || !head[head.size() - 2]->is("extern")) {
       const bool is_type = is_head_of_type(head);
       head.push_back(tokens_[at_]);
       skip_to_closing_brace();

@@ -15,7 +15,6 @@ namespace cuconst::tool {
 
 struct scope {
   std::vector<std::string> namespaces;  // outermost first; an anonymous one is ""
-  bool has_c_linkage = false;
 };
 
 // A declaration, a function's definition or a directive.

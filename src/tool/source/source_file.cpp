@@ -58,8 +58,6 @@ bool take_over_from(const fs::path& original, int draft) {
   return fchmod(draft, status.st_mode & ALLPERMS) == 0 && fsync(draft) == 0;
 }
 
-}  // namespace
-
 // A path is relative after -fdebug-prefix-map, and then starts at the project's root or where it was built.
 // If both the source's folder and the compiler's were mapped, the one has been appended to the other.
 fs::path find_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
@@ -74,13 +72,7 @@ fs::path find_source(const std::string& recorded, const std::string& binary, con
   return {};
 }
 
-std::string text_or_nothing(const fs::path& file) {
-  try {
-    return read_source(file);
-  } catch (const cannot_edit&) {
-    return {};
-  }
-}
+}  // namespace
 
 fs::path editable_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
   fs::path real = find_source(recorded, binary, folder);

@@ -18,17 +18,10 @@ struct cannot_edit : std::runtime_error {
   std::string first_step;
 };
 
-// The real path of a file that the debug information of `binary` names, or an empty one. `folder` is a real
-// path too.
-std::filesystem::path find_source(const std::string& recorded, const std::string& binary,
-                                  const std::filesystem::path& folder);
+// These all throw `cannot_edit`.
 
-// A file that cannot be read is in nobody's build.
-std::string text_or_nothing(const std::filesystem::path& file);
-
-// The rest throw `cannot_edit`.
-
-// As find_source, for a file that is to be edited.
+// The real path of a file that the debug information of `binary` names, and that is to be edited. `folder` is a
+// real path too.
 std::filesystem::path editable_source(const std::string& recorded, const std::string& binary,
                                       const std::filesystem::path& folder);
 

@@ -28,7 +28,6 @@ inline constexpr gap_cause
   dropped_by_clang   {"dropped_by_clang",   "variable", "variables", "clang may have dropped copies"},
   no_debug           {"no_debug",           "variable", "variables", "no debug information"},
   lent_address       {"lent_address",       "variable", "variables", "its device address is handed on"},
-  doubtful_join      {"doubtful_join",      "variable", "variables", "shared in two places"},
   unseen_reduce      {"unseen_reduce",      "variable", "variables", "the host may be folding its copies"},
   kernel_updates     {"kernel_updates",     "variable", "variables", "kernels change their own file's copy"},
   host_reads_one     {"host_reads_one",     "variable", "variables", "the host reads one copy of several"},

@@ -72,7 +72,7 @@ TEST(Insertions, ACFileNeverSeesTheNewLines) {
 
 TEST(Insertions, NorDoesABuildWithoutCudaThatTheHeaderProvidesFor) {
   inclusion included;
-  included.cpp_files = {"cpu.cpp"};
+  included.by_cpp = true;
   const std::string text = "#ifndef __CUDACC__\n#define __constant__\n#endif\nstatic __constant__ int x;\n";
   EXPECT_NE(edited(text, "x", 4, included).find("#ifdef __CUDACC__\nCUCONST_SHARE(x);"), std::string::npos);
 }

@@ -128,17 +128,6 @@ TEST_F(Plan, AMacroThatANewerProgramLacksIsNoCure) {
   EXPECT_NE(result.left[0].message.find("line 3"), std::string::npos);
 }
 
-TEST_F(Plan, AWrapperGetsTheIncludeUnlessItFollowsTheHeader) {
-  const std::string wrapper = "void put(int& to, int v) { cudaMemcpyToSymbol(to, &v, 4); }\n";
-  wanted.uploads = {party{"", "", "", {project / "util.cuh", 2}}};
-  std::ofstream(project / "util.cuh") << "#include \"x.cuh\"\n" << wrapper;
-  EXPECT_EQ(planned().edits.size(), 1U);
-  std::ofstream(project / "util.cuh") << "#include \"y.cuh\"\n" << wrapper;
-  EXPECT_EQ(planned().edits.size(), 2U);
-  fs::permissions(project / "util.cuh", fs::perms::owner_read);
-  expect_left_to_user("through a wrapper");
-}
-
 TEST_F(Plan, LeavesAReadOnlyFile) {
   fs::permissions(header, fs::perms::owner_read);
   expect_left_to_user("read-only");

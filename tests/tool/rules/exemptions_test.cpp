@@ -95,10 +95,6 @@ TEST(Exemptions, EachRowForAVictimThatIsRead) {
   of["both read back, without debug information"] = [](example& e) { e.read_back(host, host); };
   of["both read back by one function"] = [](example& e) { e.read_back(host_at(7), host_at(7)); };
   of["both read back"] = [](example& e) { e.read_back(host_at(7), host_at(8)); };
-  of["repaired table"] = [](example& e) {
-    e.initialised().written.writers = {escape};
-    e.victim.repair = repair_state::relinked;
-  };
   of["lent table"] = [](example& e) {
     e.initialised().written.writers = {escape};
     e.written.writers[0].route = host_route::device_address;

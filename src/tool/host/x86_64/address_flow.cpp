@@ -3,12 +3,8 @@
 // has been read some other way, through a table or a struct, and counts as lost.
 #include "tool/host/x86_64/address_flow.hpp"
 
-#include <cuconst/detail/abi.h>
-
 #include <algorithm>
 #include <utility>
-
-#include "tool/host/x86_64/overload_calls.hpp"
 
 namespace cuconst::tool::x86_64 {
 namespace {
@@ -54,68 +50,52 @@ std::vector<placeholder_use> address_flow::follow(machine state, const instructi
   log_ = {};
   log_.size = size;
   state.start_watching(mention, log_, {form::placeholder, offset});
-  return follow_from(std::move(state), mention);
+  return follow_from({std::move(state), mention.next()}, mention.address);
 }
 
 std::vector<placeholder_use> address_flow::follow_device_address(machine state, const instruction& load) {
   log_ = {};
   state.start_watching(load, log_, {form::device});
-  return follow_from(std::move(state), load);
+  return follow_from({std::move(state), load.next()}, load.address);
 }
 
 std::vector<placeholder_use> address_flow::follow_result(machine state, const instruction& call,
                                                          handed_back how) {
   log_ = {};
-  state.start_watching_result(log_, {form::device},
-                              how == handed_back::as_result ? std::nullopt : std::optional(0));
-  return follow_from(std::move(state), call);
+  state.start_watching_result(log_, {form::device}, how == handed_back::through_argument);
+  return follow_from({std::move(state), call.next()}, call.address);
 }
 
-std::vector<placeholder_use> address_flow::follow_second_half(machine state, const instruction& call,
-                                                              std::uint64_t size) {
+std::vector<placeholder_use> address_flow::follow_argument(std::uint64_t start, const hand_over& handed) {
   log_ = {};
-  log_.size = size;
-  state.start_watching_result(log_, {form::placeholder}, sizeof(cuconst_symbol));
-  return follow_from(std::move(state), call, true);
+  machine state(image_);
+  state.start_watching_argument(log_, argument_registers[handed.argument],
+                                {handed.is_device_address ? form::device : form::placeholder});
+  return follow_from({std::move(state), start}, start);
 }
 
-std::vector<placeholder_use> address_flow::follow_from(machine state, const instruction& source,
-                                                       bool is_identified) {
+std::vector<placeholder_use> address_flow::follow_from(path start, std::uint64_t source) {
   uses_.clear();
-  explained_ = is_identified;
+  explained_ = false;
   looked_up_ = false;
   slots_may_be_read_ = false;
   result_ = handed_back::no;
-  awaited_.clear();
-  site_ = source.address;
-  open_overloads_ = is_identified ? 1 : 0;
-  if (is_identified) find_second_half(source, true);
-  // The first half's result serves the second half alone, and only a look-up leads any further.
-  if (!awaited_.empty() && awaited_[0].first != argument_role::located_symbol) {
-    note_overload(awaited_[0].first);
-    return uses_;
-  }
+  site_ = source;
   const std::uint64_t borrowed = std::min(spare_steps_, most_steps);
   steps_left_ = usual_steps + borrowed;
   bool may_be_result = false;
-  for (const machine& last : explore({std::move(state), source.next()}, 0)) {
+  for (const machine& last : explore(std::move(start), 0)) {
     may_be_result |= last[rax].watched() || last[rdx].watched();
     if (last[rax].is(form::device)) result_ = handed_back::as_result;
   }
   spare_steps_ -= borrowed - std::min(borrowed, steps_left_);
   const bool has_unread_slot = log_.stores != log_.loaded;
-  const bool is_lost = log_.lost || log_.in_vector || (has_unread_slot && slots_may_be_read_);
+  const bool is_lost = log_.lost || (has_unread_slot && slots_may_be_read_);
   const bool has_loose_end = may_be_result || has_unread_slot || !(explained_ || log_.touched);
-  if (is_lost || (has_loose_end && (looked_up_ || !static_objects_.are_handled_at(source.address)))) {
+  if (is_lost || (has_loose_end && (looked_up_ || !static_objects_.are_handled_at(source)))) {
     uses_.push_back(
-        {action::escape, source.address, looked_up_ ? host_route::device_address : host_route::unknown});
+        {action::escape, source, looked_up_ ? host_route::device_address : host_route::unknown});
   }
-  // An overload may form the address anew for its call of the runtime, or keep it where it was not seen.
-  for (const auto& [role, site] : awaited_) {
-    site_ = site;
-    if (!has_noted_overload(role)) note_overload(role);
-  }
-  if (is_first_half()) uses_.push_back({action::escape, source.address});
   return uses_;
 }
 
@@ -188,19 +168,11 @@ bool address_flow::call(machine& state, const instruction& now, const callee& ta
   slots_may_be_read_ |= may_read_slots(state, target);
   const bool is_known = target.runtime != nullptr && target.runtime->is_fully_known;
   if (!is_known && !target.harmless) log_.lost |= state.exposes_device_address();
-  const int open_before = open_overloads_;
-  const host_route outer_route = route_;
-  if (is_overloads(now.address)) route_ = host_route::overload;
+  const bool was_in_helper = in_helper_;
 
   std::vector<machine> returns;
-  const bool identifies = is_identify(state, target);
-  if (!identifies) log_.lost |= std::exchange(log_.in_vector, false);
   if (registration_calls_.count(now.address) != 0) {
     explained_ = true;
-  } else if (identifies) {
-    identify(state, now);
-  } else if (target.runtime == nullptr && needs_no_following(now.address)) {
-    call_second_half(state, overload_calls_[now.address]);
   } else if (target.launches && passes_placeholder(state)) {
     explained_ = true;
     note(action::launch, host_route::unknown);
@@ -209,17 +181,17 @@ bool address_flow::call(machine& state, const instruction& now, const callee& ta
     // The callee does nothing with it, or what it does has been noted.
   } else if (target.body == 0 || depth == deepest_call) {
     log_.lost = true;
+    note_hand_over(state, target);
   } else {
     returns = enter(state, now, target, depth);
   }
-  const bool is_wrapper = std::exchange(route_, outer_route) == host_route::wrapper;
-  if (open_overloads_ > open_before) find_second_half(now, identifies);
+  const bool is_helper = std::exchange(in_helper_, was_in_helper);
   const value first = state[rdi];
   state.forget_scratch_registers();
   if (target.runtime != nullptr && target.runtime->returns_destination) state[rax] = first;
   for (const machine& last : returns) state.absorb(last);
-  // A pointer variable is often used for one look-up after another. A wrapper need not always change it.
-  for (const value& slot : overwritten_) log_.lost |= state.consume(slot) && is_wrapper;
+  // A pointer variable is often used for one look-up after another. A helper need not always change it.
+  for (const value& slot : overwritten_) log_.lost |= state.consume(slot) && is_helper;
   if (depth == 0) overwritten_.clear();
   return target.returns;
 }
@@ -228,22 +200,10 @@ std::vector<machine> address_flow::enter(machine& state, const instruction& now,
                                          int depth) {
   // Unoptimised code passes through one of CUDA's templates, which in a stripped file has no name.
   const bool may_be_template = target.is_cuda_template || (depth == 0 && image_.symbols.empty());
-  if (route_ == host_route::symbol && !may_be_template) route_ = host_route::wrapper;
-  const int open_before = open_overloads_;
-  const bool was_lost = log_.lost;
-  const std::set<std::uint64_t> earlier_stores = log_.stores;
+  in_helper_ |= !may_be_template;
   machine inside = state;
   inside.enter(now.address);
-  std::vector<machine> returns = explore({std::move(inside), target.body}, depth + 1);
-
-  // The first half of an overload keeps nothing, so whatever was not understood in it is no escape.
-  if (open_overloads_ > open_before) {
-    log_.lost = was_lost;
-    for (const std::uint64_t store : log_.stores) {
-      if (earlier_stores.count(store) == 0) log_.loaded.insert(store);
-    }
-  }
-  return returns;
+  return explore({std::move(inside), target.body}, depth + 1);
 }
 
 bool address_flow::call_runtime(machine& state, const instruction& now, const runtime_function& function) {
@@ -261,12 +221,6 @@ bool address_flow::pass_argument(machine& state, const instruction& now, const r
                                  std::size_t index) {
   const value argument = state[argument_registers[index]];
   const argument_role role = function.arguments[index];
-  if (role >= argument_role::written_call) {
-    if (!state.consume(argument)) return false;
-    if (role == argument_role::written_call) note(action::write, host_route::library);
-    if (role == argument_role::read_call) note(action::read, host_route::library);
-    return true;
-  }
   if (role == argument_role::result && state.holds_device_address_at(argument))
     overwritten_.push_back(argument);
   if (argument.is(form::device)) {
@@ -279,8 +233,7 @@ bool address_flow::pass_argument(machine& state, const instruction& now, const r
   switch (role) {
     case argument_role::written_symbol:
     case argument_role::read_symbol:
-      note(role == argument_role::written_symbol ? action::write : action::read,
-           function.route == host_route::symbol ? route_ : function.route);
+      note(role == argument_role::written_symbol ? action::write : action::read, function.route);
       break;
     case argument_role::located_symbol:
       looked_up_ = true;
@@ -308,8 +261,8 @@ bool address_flow::pass_argument(machine& state, const instruction& now, const r
 
 // Once inlined, cuconst::set and its kin are a call that finds the variable, and one that uses it.
 void address_flow::note_use_after(const instruction& placing_call) {
-  const std::vector<next_call> next = next_calls(image_, callees_, placing_call.next());
-  const runtime_function* function = next.size() == 1 ? next[0].target->runtime : nullptr;
+  const std::vector<const callee*> next = next_calls(image_, callees_, placing_call.next());
+  const runtime_function* function = next.size() == 1 ? next[0]->runtime : nullptr;
   if (function == nullptr || function->route != host_route::library)
     return note(action::escape, host_route::library);
   const argument_role role = function->arguments[0];
@@ -317,6 +270,19 @@ void address_flow::note_use_after(const instruction& placing_call) {
        : role == argument_role::read_symbol  ? action::read
                                              : action::escape,
        host_route::library);
+}
+
+void address_flow::note_hand_over(const machine& state, const callee& target) {
+  for (std::size_t index = 0; index < argument_registers.size() && !target.imported_as.empty(); ++index) {
+    const value& argument = state[argument_registers[index]];
+    const auto same = [&](const placeholder_use& use) {
+      return use.code == site_ && use.handed.function == target.imported_as && use.handed.argument == index;
+    };
+    if (!argument.watched() || std::any_of(uses_.begin(), uses_.end(), same)) continue;
+    const bool on_device = argument.is(form::device);
+    uses_.push_back({action::escape, site_, on_device ? host_route::device_address : host_route::unknown,
+                     {target.imported_as, index, on_device}});
+  }
 }
 
 void address_flow::note(action kind, host_route route) {

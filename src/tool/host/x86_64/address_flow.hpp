@@ -33,18 +33,13 @@ class address_flow {
   // The same for an instruction that loads a copy's device address, and for a call that gives it.
   std::vector<placeholder_use> follow_device_address(machine state, const instruction& load);
   std::vector<placeholder_use> follow_result(machine state, const instruction& call, handed_back how);
-  // And for a call of a function that `is_first_half`.
-  std::vector<placeholder_use> follow_second_half(machine state, const instruction& call, std::uint64_t size);
+  // And for the function at `start`, which another file calls.
+  std::vector<placeholder_use> follow_argument(std::uint64_t start, const hand_over& handed);
 
   // Of what was followed last: the global variables in which the device address was stored, and how the
   // function gave it to its caller.
   const std::set<std::uint64_t>& parked_at() const { return log_.parked; }
   handed_back result() const { return log_.passed_out ? handed_back::through_argument : result_; }
-  // Whether the function is just the first half of an overload, which an optimiser has made for one variable.
-  bool is_first_half() const { return open_overloads_ != 0; }
-
-  // Whether a call has turned out to be part of one of cuconst's overloads.
-  bool is_overloads(std::uint64_t call) const { return overload_calls_.count(call) != 0; }
 
  private:
   struct path {
@@ -52,8 +47,8 @@ class address_flow {
     std::uint64_t at;
   };
 
-  std::vector<placeholder_use> follow_from(machine state, const instruction& source,
-                                           bool is_identified = false);
+  // `source` is the instruction that gave the address.
+  std::vector<placeholder_use> follow_from(path start, std::uint64_t source);
 
   // Each of these gives the states in which the function returns with the address still in sight.
   std::vector<machine> explore(path start, int depth);
@@ -67,36 +62,22 @@ class address_flow {
   bool pass_argument(machine& state, const instruction& now, const runtime_function& function,
                      std::size_t index);
   void note_use_after(const instruction& placing_call);
+  void note_hand_over(const machine& state, const callee& target);
   const callee& target_of(machine& state, const instruction& now);
   void note(placeholder_use::form kind, host_route route);
-
-  // address_flow_overloads.cpp
-  bool is_identify(const machine& state, const callee& target) const;
-  void identify(machine& state, const instruction& now);
-  void find_second_half(const instruction& call, bool may_be_in_caller);
-  argument_role mark_overload_calls_after(const instruction& identifying_call);
-  bool needs_no_following(std::uint64_t call) const;
-  void call_second_half(machine& state, argument_role role);
-  void note_overload(argument_role role);
-  bool has_noted_overload(argument_role role) const;
 
   const image& image_;
   const std::unordered_set<std::uint64_t>& registration_calls_;
   callee_finder callees_;
   static_objects static_objects_{image_, callees_};
   std::uint64_t spare_steps_;
-  // The role of the symbol in each overload: by its call of `identify`, and by the calls that follow that.
-  std::unordered_map<std::uint64_t, argument_role> overloads_;
-  std::unordered_map<std::uint64_t, argument_role> overload_calls_;
 
   // About the mention being followed.
   watch_log log_;
   std::vector<placeholder_use> uses_;
   std::uint64_t site_ = 0;  // how far the walk is in the function that has the mention
   std::uint64_t steps_left_ = 0;
-  host_route route_ = host_route::symbol;  // of a call of the runtime from where the walk now is
-  int open_overloads_ = 0;  // whose first half the walk has met, and whose second it has yet to find
-  std::vector<std::pair<argument_role, std::uint64_t>> awaited_;  // what the others do, and their sites
+  bool in_helper_ = false;  // the walk is in one of the program's own functions, which the address was passed to
   std::vector<value> overwritten_;  // slots with the device address that the current call puts a result in
   bool explained_ = false;          // some call took it
   bool looked_up_ = false;          // and that was cudaGetSymbolAddress

@@ -2,6 +2,7 @@
 #include "tool/host/x86_64/callees.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "tool/host/x86_64/instruction.hpp"
 
@@ -27,6 +28,20 @@ bool only_saves_first_argument(const image& in, std::uint64_t start) {
     now = decode(in.bytes_at(now->next()), now->next());
   }
   return false;
+}
+
+// The function whose address the instruction takes, which is 0 for a weak one that nothing defines.
+std::optional<std::uint64_t> function_named_by(const image& in, const instruction& now) {
+  if (now.what == operation::call || now.what == operation::jump || now.what == operation::branch)
+    return std::nullopt;
+  const bool is_fixed = now.memory.kind == operand::form::memory && now.memory.base == no_reg;
+  std::uint64_t address = is_fixed && now.what == operation::load_address ? now.memory.number : 0;
+  if (now.source.kind == operand::form::immediate && in.absolute_code) address = now.source.number;
+  if (is_fixed && in.lies_in(now.memory.number, section_role::offset_table)) {
+    address = in.pointer_at(now.memory.number).value_or(0);
+    if (in.section_at(address) == nullptr) return address;
+  }
+  return in.lies_in(address, section_role::code) ? std::optional(address) : std::nullopt;
 }
 
 }  // namespace
@@ -80,6 +95,26 @@ const runtime_function* callee_finder::by_own_name(std::uint64_t start) const {
   return fills_record && calls_through_table ? named : nullptr;
 }
 
+const runtime_function* callee_finder::by_name(std::uint64_t start) const {
+  const std::string_view name = image_.name_at(start);
+  return name.empty() ? by_own_name(start) : runtime_function_named(name);
+}
+
+const runtime_function* callee_finder::wrapped_by(std::uint64_t start) const {
+  constexpr std::uint64_t longest_preamble = 512;
+  const address_range* function = range_holding(image_.functions, start);
+  if (function == nullptr || function->start != start) return nullptr;
+  const address_range preamble{start, std::min(function->size, longest_preamble)};
+  for (auto now = decode(image_.bytes_at(start), start); now && preamble.holds(now->address);
+       now = decode(image_.bytes_at(now->next()), now->next())) {
+    const std::optional<std::uint64_t> taken = function_named_by(image_, *now);
+    if (!taken) continue;
+    const runtime_function* real = by_name(past_stub(*taken));
+    return real != nullptr && has_wrapper(*real) ? real : nullptr;
+  }
+  return nullptr;
+}
+
 const callee& callee_finder::at(std::uint64_t address) {
   const auto [entry, added] = known_.try_emplace(address);
   callee& result = entry->second;
@@ -87,15 +122,47 @@ const callee& callee_finder::at(std::uint64_t address) {
   address = past_stub(address);
   const std::string_view name = image_.name_at(address);
   result.body = image_.lies_in(address, section_role::code) ? address : 0;
+  if (result.body == 0) result.imported_as = name;
   result.returns = !never_returns(name);
   result.harmless = is_harmless(name);
-  result.is_cuda_template = starts_with(name, "_Z") && name.find("cudaMemcpy") < sizeof "_ZL99";
+  result.is_cuda_template = starts_with(name, "_ZL20cudaGetSymbolAddressI") || starts_with(name, "_ZL10cudaMallocI");
   result.launches =
       std::binary_search(stubs_.begin(), stubs_.end(), address) || name.find("__device_stub__") != name.npos;
   result.keeps_registers = name == "mcount" || name == "__fentry__";
   result.ignores_first_argument = result.body != 0 && only_saves_first_argument(image_, result.body);
-  result.runtime = name.empty() ? by_own_name(address) : runtime_function_named(name);
+  result.runtime = by_name(address);
+  if (result.runtime == nullptr && name.empty() && image_.is_wrapped) result.runtime = wrapped_by(address);
   return result;
+}
+
+// It only follows branches, and keeps no values.
+std::vector<const callee*> next_calls(const image& in, callee_finder& callees, std::uint64_t start) {
+  constexpr std::size_t most_instructions = 400;
+  std::vector<const callee*> found;
+  std::vector<std::uint64_t> pending{start};
+  std::unordered_set<std::uint64_t> seen;
+  while (!pending.empty() && seen.size() < most_instructions) {
+    const std::uint64_t at = pending.back();
+    pending.pop_back();
+    const auto now = seen.insert(at).second ? decode(in.bytes_at(at), at) : std::nullopt;
+    if (!now || now->what == operation::return_ || now->what == operation::stop) continue;
+    if (now->what != operation::call && now->what != operation::jump) {
+      if (now->what == operation::branch) pending.push_back(now->target.number);
+      pending.push_back(now->next());
+      continue;
+    }
+    const bool is_direct = now->target.kind == operand::form::immediate;
+    const callee& target =
+        callees.at(is_direct ? now->target.number : in.pointer_at(now->memory.number).value_or(0));
+    if (now->what == operation::jump && target.runtime == nullptr && target.body != 0) {
+      pending.push_back(target.body);
+    } else if (!target.harmless && !target.keeps_registers) {
+      found.push_back(&target);
+    } else if (target.returns) {
+      pending.push_back(now->next());
+    }
+  }
+  return found;
 }
 
 }  // namespace cuconst::tool::x86_64

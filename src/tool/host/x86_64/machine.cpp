@@ -144,13 +144,9 @@ void machine::calculate(const instruction& next) {
 }
 
 void machine::run_other(const instruction& next) {
-  const bool fills_vector = next.target.kind == operand::form::none && next.target.size != 0;
   // That replaces what a slot held. Any other write may only adjust it.
   const bool stores_vector =
       next.writes_memory && next.source.kind == operand::form::none && next.source.size >= 16;
-  const auto lose = [&](const value& content) {
-    if (content.watched()) (fills_vector ? log_->in_vector : log_->lost) = true;
-  };
   if (next.memory.kind == operand::form::memory) {
     const value address = address_of(next.memory, next.address);
     touch(address, next.writes_memory);
@@ -158,7 +154,7 @@ void machine::run_other(const instruction& next) {
       auto& slots = slots_at(address);
       for (auto slot = slots.lower_bound(address.number);
            slot != slots.end() && slot->first - address.number < next.memory.size;) {
-        if (!next.writes_memory) lose(slot->second);
+        if (!next.writes_memory) lose_if_watched(slot->second);
         const bool is_gone = stores_vector || (next.writes_memory && !slot->second.watched());
         slot = is_gone ? slots.erase(slot) : ++slot;
       }
@@ -166,7 +162,7 @@ void machine::run_other(const instruction& next) {
   }
   for (std::size_t name = 0; name < no_reg; ++name) {
     if ((next.registers_read >> name & 1) != 0) {
-      lose(registers_[name]);
+      lose_if_watched(registers_[name]);
       // Two pointers are often stored together, by way of a vector register.
       if (next.memory.kind == operand::form::none) expose(registers_[name]);
     }
@@ -215,12 +211,17 @@ void machine::step(const instruction& next) {
   }
 }
 
-void machine::start_watching_result(watch_log& log, value watched, std::optional<std::uint64_t> offset) {
+void machine::start_watching_result(watch_log& log, value watched, bool is_stored) {
   log_ = &log;
   const value room = registers_[rdi];
   forget_scratch_registers();
-  if (!offset) registers_[rax] = watched;
-  if (offset && room.is(form::stack)) store(offset_by(room, *offset), watched, 0);
+  if (!is_stored) registers_[rax] = watched;
+  if (is_stored && room.is(form::stack)) store(room, watched, 0);
+}
+
+void machine::start_watching_argument(watch_log& log, reg name, value watched) {
+  log_ = &log;
+  registers_[name] = watched;
 }
 
 bool machine::consume(const value& address) {
@@ -229,10 +230,6 @@ bool machine::consume(const value& address) {
   log_->loaded.insert(slot->second.origin);
   stack_.erase(slot);
   return true;
-}
-
-void machine::consume_in_exposed(std::uint64_t offset) {
-  for (const std::uint64_t local : exposed_) consume({form::stack, local + offset});
 }
 
 void machine::start_watching(const instruction& source, watch_log& log, value watched) {

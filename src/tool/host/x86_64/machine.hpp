@@ -37,8 +37,6 @@ struct value {
 struct watch_log {
   std::uint64_t size = 0;  // of the placeholder
   bool lost = false;       // it went where it cannot be followed
-  bool in_vector =
-      false;  // it went into a vector register, where it is lost unless an overload shows otherwise
   bool touched = false;      // host code used the memory that it points to
   bool just_loaded = false;  // the last instruction did, and that was surely in the placeholder
   bool just_stored = false;
@@ -66,12 +64,12 @@ class machine {
 
   // Runs the instruction, and watches the address that it forms or loads.
   void start_watching(const instruction& source, watch_log& log, value watched = {value::form::placeholder});
-  // Runs a call that returns the address, or that stores it this far from where its first argument points.
-  void start_watching_result(watch_log& log, value watched, std::optional<std::uint64_t> offset);
+  // Runs a call that returns the address, or that stores it where its first argument points.
+  void start_watching_result(watch_log& log, value watched, bool is_stored);
+  // Watches what the function that is about to run has in this register.
+  void start_watching_argument(watch_log& log, reg name, value watched);
   // Forgets a watched value at this address, which has served its purpose. Returns whether there was one.
   bool consume(const value& address);
-  // The same for any that lies this far into a local variable whose address has been stored.
-  void consume_in_exposed(std::uint64_t offset);
 
   value read(const operand& from, std::uint64_t at);
   value load(const value& address, std::uint64_t at = 0);

@@ -44,9 +44,10 @@ class kept_addresses {
   keepers functions_;
 };
 
+// A function of another file may write too.
 void append_writes(std::vector<placeholder_use>& to, const std::vector<placeholder_use>& uses) {
   for (const placeholder_use& use : uses) {
-    if (use.kind == placeholder_use::form::write) to.push_back(use);
+    if (use.kind == placeholder_use::form::write || use.is_hand_over()) to.push_back(use);
   }
 }
 
@@ -122,14 +123,7 @@ class mention_finder {
     fields.erase(std::remove_if(fields.begin(), fields.end(), only_registers), fields.end());
     const auto visit = [&](const machine& state, const instruction& now) { add_uses(state, now); };
     for (const std::uint64_t field : sweep(image_, fields, visit)) give_up(field);
-    follow_second_halves();
     if (kept == kept_address::is_followed) kept_.find_writes(flow_, uses_);
-    // An overload's call can be met from a mention of its own, before it is known for what it is.
-    for (auto& [placeholder, uses] : uses_) {
-      for (placeholder_use& use : uses) {
-        if (is_by_symbol(use.route) && flow_.is_overloads(use.code)) use.route = host_route::overload;
-      }
-    }
   }
 
  private:
@@ -182,27 +176,6 @@ class mention_finder {
       uses_[placeholder->start].push_back(use);
     }
     kept_.add(flow_, placeholder->start, now.address);
-    const address_range* function = range_holding(image_.functions, now.address);
-    if (flow_.is_first_half() && function != nullptr) first_halves_[function->start].insert(placeholder);
-  }
-
-  // What such a function does with the placeholder is told by what its callers do next.
-  void follow_second_halves() {
-    std::set<std::uint64_t> starts;
-    for (const auto& [start, placeholders] : first_halves_) {
-      if (placeholders.size() == 1) starts.insert(start);
-    }
-    sweep_calls(image_, starts, [&](const machine& state, const instruction& call) {
-      const address_range& placeholder = **first_halves_.at(call.target.number).begin();
-      const address_range& half = *range_holding(image_.functions, call.target.number);
-      const std::vector<placeholder_use> found = flow_.follow_second_half(state, call, placeholder.size);
-      if (flow_.is_first_half()) return;  // it is no overload after all
-      std::vector<placeholder_use>& uses = uses_[placeholder.start];
-      const auto is_in_half = [&](const placeholder_use& use) { return half.holds(use.code); };
-      uses.erase(std::remove_if(uses.begin(), uses.end(), is_in_half), uses.end());
-      uses.insert(uses.end(), found.begin(), found.end());
-      kept_.add(flow_, placeholder.start, call.address);
-    });
   }
 
   const image& image_;
@@ -210,7 +183,6 @@ class mention_finder {
   const std::vector<address_range>& placeholders_;
   address_flow flow_;
   kept_addresses kept_;
-  std::map<std::uint64_t, std::set<const address_range*>> first_halves_;  // their placeholders, by function
   placeholder_uses& uses_;
 };
 
@@ -221,4 +193,9 @@ void cuconst::tool::processor::find_uses_in_code(const image& in, const registra
                                                  const std::vector<address_range>& placeholders,
                                                  kept_address kept, placeholder_uses& into) {
   x86_64::mention_finder(in, registered, placeholders, into).find(kept);
+}
+
+std::vector<cuconst::tool::placeholder_use> cuconst::tool::processor::follow_argument(
+    const image& in, const registrations& registered, std::uint64_t start, const hand_over& handed) {
+  return x86_64::address_flow(in, registered).follow_argument(start, handed);
 }
