@@ -37,8 +37,7 @@ fix::library_paths find_library() {
     return {beside_library(CUCONST_LIB_TO_INCLUDE), installed, beside_library("cmake/cuconst")};
   }
   for (auto folder = library_folder(); folder.has_relative_path(); folder = folder.parent_path()) {
-    if (std::filesystem::exists(folder / "cuconst.cpp", unreadable))
-      return {folder / "include", folder, ""};
+    if (std::filesystem::exists(folder / "cuconst.cpp", unreadable)) return {folder / "include", folder, ""};
   }
   return {"cuconst/include", "cuconst", ""};
 }

@@ -85,7 +85,7 @@ struct image {
   std::uint64_t entry = 0;
   bool absolute_code = false;      // instructions can hold whole addresses, as they do without -fPIC or -fPIE
   bool unlisted_pointers = false;  // data can hold addresses that `pointers` lacks
-  bool is_wrapped = false;  // it is a file that was linked with cuconst
+  bool is_wrapped = false;         // it is a file that was linked with cuconst
 
   const image_section* section_at(std::uint64_t address) const { return range_holding(sections, address); }
   bool lies_in(std::uint64_t address, section_role role) const {

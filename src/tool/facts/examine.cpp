@@ -32,7 +32,8 @@ void follow_hand_over(const placeholder_use& use, unwrapped_files& unwrapped, ex
   const unwrapped_files::outcome* found = unwrapped.after(use.handed);
   if (found == nullptr || !found->may_write) return;
   const host_route route = use.handed.is_device_address ? host_route::device_address : host_route::symbol;
-  to.unwrapped_writes.push_back({{found->writes ? host_action::write : host_action::escape, use.code, route}, found->file});
+  to.unwrapped_writes.push_back(
+      {{found->writes ? host_action::write : host_action::escape, use.code, route}, found->file});
 }
 
 void add_host_uses(examined_copy& to, unwrapped_files& unwrapped) {

@@ -53,8 +53,8 @@ struct sharing {
   place at;           // of the macro
   std::string doubt;  // why the library fails all uses of the group, if it is not sure that this copy belongs
   bool is_written = false;  // some file may write the group
-  // Whether the typed calls read the group, as cuconst::reduce does. Maybe, if that rests on calls that cannot
-  // be told from writes.
+  // Whether the typed calls read the group, as cuconst::reduce does. Maybe, if that rests on calls that
+  // cannot be told from writes.
   answer is_read = answer::no;
   // The rest are about this copy's file alone.
   bool is_passed_on = false;    // a function reads it, and then writes it

@@ -203,7 +203,8 @@ class gatherer {
   std::vector<std::string> unjudged_libraries_;
   std::deque<binary> binaries_;
   unwrapped_files unwrapped_{program_, binaries_};
-  surroundings around_{[this](const registered_copy& copy) { return is_reachable_from_elsewhere(copy); }, unwrapped_};
+  surroundings around_{[this](const registered_copy& copy) { return is_reachable_from_elsewhere(copy); },
+                       unwrapped_};
   std::map<std::string, std::vector<registered_copy>> copies_;
   std::unordered_set<std::string> shared_;
   std::unordered_map<std::string_view, int> dynamic_names_;

@@ -37,8 +37,8 @@ std::vector<sharing> join_copies(const std::string& name, const std::vector<regi
     if (shared == nullptr) continue;
     const std::string_view symbol = copies[at].binary->host().linker_name(variable.placeholder);
     const auto twin = by_linker_name.find(symbol);
-    names::grouping::verdict found =
-        groups.add(origin_from(name, *shared), twin != by_linker_name.end() ? twin->second : names::grouping::none);
+    names::grouping::verdict found = groups.add(
+        origin_from(name, *shared), twin != by_linker_name.end() ? twin->second : names::grouping::none);
     if (!symbol.empty()) by_linker_name.emplace(symbol, found.group);
     result[at].group = static_cast<int>(found.group) + 1;
     result[at].doubt = std::move(found.doubt);

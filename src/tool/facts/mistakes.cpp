@@ -53,7 +53,8 @@ void keep_real_mistakes(examined_copy& each) {
   };
   // In a file with no device code, host_symbols.hpp may pass a pointer by its value.
   const bool may_go_by_value = !each.facts.has_storage() && each.facts.size == sizeof(void*);
-  const bool may_be_either = any(each.host_uses, is_lost) && (!each.facts.is_shared() || is_stored || may_go_by_value);
+  const bool may_be_either =
+      any(each.host_uses, is_lost) && (!each.facts.is_shared() || is_stored || may_go_by_value);
   const bool is_mirror = is_loaded && (each.may_be_uploaded() ||
                                        any(uses, [&](const auto& use) { return is_read_back(each, use); }));
   erase_if(uses, [&](const placeholder_use& use) {

@@ -38,7 +38,8 @@ bool unwrapped_files::may_exist() {
 }
 
 const unwrapped_files::outcome* unwrapped_files::after(const hand_over& handed) {
-  const auto [entry, is_new] = known_.try_emplace({handed.function, handed.argument, handed.is_device_address});
+  const auto [entry, is_new] =
+      known_.try_emplace({handed.function, handed.argument, handed.is_device_address});
   std::optional<outcome>& result = entry->second;
   for (std::size_t at = 0; is_new && !result && at < all().size(); ++at) {
     const auto uses = all()[at]->uses_after(handed);
@@ -46,7 +47,8 @@ const unwrapped_files::outcome* unwrapped_files::after(const hand_over& handed) 
     result = {all()[at]->file_at(0)};
     for (const placeholder_use& use : *uses) {
       result->writes |= use.kind == placeholder_use::form::write;
-      result->may_write |= use.kind == placeholder_use::form::write || use.kind == placeholder_use::form::escape;
+      result->may_write |=
+          use.kind == placeholder_use::form::write || use.kind == placeholder_use::form::escape;
     }
   }
   return result ? &*result : nullptr;

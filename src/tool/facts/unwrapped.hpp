@@ -14,7 +14,8 @@ namespace cuconst::tool {
 class unwrapped_files {
  public:
   // `binaries` are those of the program's files that have been read already.
-  unwrapped_files(const program& whole, std::deque<binary>& binaries) : program_(whole), binaries_(binaries) {}
+  unwrapped_files(const program& whole, std::deque<binary>& binaries)
+      : program_(whole), binaries_(binaries) {}
 
   // Whether the program has one, or is a library whose unknown user may be one.
   bool may_exist();

@@ -12,6 +12,7 @@ namespace cuconst::tool::fix {
 namespace {
 
 bool is_written_by_host(const copy* each) { return any(each->writers, is_host); }
+bool is_written_by_kernel(const copy* each) { return any(each->writers, is_certain_kernel); }
 bool is_shared(const copy* each) { return each->is_shared(); }
 
 // What `check` would advise if it took just these copies for one variable.
@@ -99,6 +100,7 @@ class chooser {
     request wanted = request_for(of, group, splits, is_named);
     const auto needs_more = [&](const finding* each) { return !each->one_line_cures && groups.size() == 1; };
     const finding advice = advice_for(of, relatives);
+    const bool by_kernel = any(relatives, is_written_by_kernel);
 
     if (!any(relatives, [](const copy* each) { return !is_shared(each); })) {
       if (splits.empty()) result_.notes.push_back("the program already shares '" + of.name + "'");
@@ -106,10 +108,12 @@ class chooser {
       if (splits.empty()) explain_lone_namesake(of, group, groups);
     } else if (!advice.one_line_cures || any(splits, needs_more)) {
       if (splits.empty()) result_.left.push_back(advice);
+    } else if (by_kernel && wanted.severity == severity::warning) {
+      return;  // each file may keep its own on purpose, so the warning is left to the user
     } else if (wanted.declaration.file.empty()) {
       settled_.insert(splits.begin(), splits.end());
       undeclared_.emplace_back(std::move(wanted), splits.empty() ? advice.fix : splits[0]->fix);
-    } else if (is_named || any(relatives, is_written_by_host)) {
+    } else if (is_named || by_kernel || any(relatives, is_written_by_host)) {
       settled_.insert(splits.begin(), splits.end());
       candidates_.push_back({&of, group, std::move(wanted)});
     } else if (splits[0]->one_line_cures) {

@@ -40,7 +40,8 @@ class planner {
     }
     for (auto& [path, file] : files_) {
       if (file.requests.empty() || !file.included) continue;
-      result_.edits.push_back({path, file.source.text(), insertions_for(file.source, file.lines, *file.included), file.requests});
+      result_.edits.push_back(
+          {path, file.source.text(), insertions_for(file.source, file.lines, *file.included), file.requests});
     }
     return std::move(result_);
   }

@@ -48,17 +48,20 @@ std::string build_advice(const std::vector<request>& requests, const library_pat
   const bool has_device_link = any(requests, [](const request& each) { return each.device_linked; });
   const std::string package =
       library.package_folder.empty()
-          ? "add_subdirectory(" + cmake_word(library.source_folder) +
-                " cuconst)"
+          ? "add_subdirectory(" + cmake_word(library.source_folder) + " cuconst)"
           : "find_package(cuconst REQUIRED HINTS " + cmake_word(library.package_folder) + ")";
   const std::string link_flags = library.source_folder + "/link.flags";
   return line("Add cuconst to the build of " + listed({sources.begin(), sources.end()}) +
               ", and of whatever else includes these declarations.") +
-         line("Do the same for any library that writes these variables. Then rebuild them all, and run cuconst check.") +
+         line(
+             "Do the same for any library that writes these variables. Then rebuild them all, and run "
+             "cuconst check.") +
          line("  With nvcc, add this after your own files; a step that only compiles needs just the -I:") +
-         line("    -I " + shell_word(library.include_folder) + " " + shell_word(library.source_folder + "/cuconst.cpp") + " -optf " + shell_word(link_flags) +
+         line("    -I " + shell_word(library.include_folder) + " " +
+              shell_word(library.source_folder + "/cuconst.cpp") + " -optf " + shell_word(link_flags) +
               (has_device_link ? " -Xnvlink --ignore-host-info" : "")) +
-         line("  Where g++ or clang runs the link, it takes the last file as:") + line("    @" + shell_word(link_flags)) +
+         line("  Where g++ or clang runs the link, it takes the last file as:") +
+         line("    @" + shell_word(link_flags)) +
          line(
              "  With CMake, add this for each TARGET that has such a file; leave out PRIVATE if its other "
              "calls have no keyword:") +

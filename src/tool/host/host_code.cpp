@@ -41,7 +41,8 @@ const std::vector<placeholder_use>& host_code::uses_of(std::uint64_t placeholder
 
 std::optional<std::vector<placeholder_use>> host_code::uses_after(const hand_over& handed) const {
   for (const auto& [address, name] : code_->memory().exports) {
-    if (name == handed.function) return processor::follow_argument(code_->memory(), registered_, address, handed);
+    if (name == handed.function)
+      return processor::follow_argument(code_->memory(), registered_, address, handed);
   }
   return std::nullopt;
 }

@@ -112,8 +112,9 @@ bool has_wrapper(const runtime_function& function) {
 }
 
 bool is_cuconst_function(std::string_view name) {
-  if (!starts_with(name, "_Z")) 
-    return starts_with(name, "__wrap_cu") || starts_with(name, "__wrap___cuda") || starts_with(name, "cuconst_");
+  if (!starts_with(name, "_Z"))
+    return starts_with(name, "__wrap_cu") || starts_with(name, "__wrap___cuda") ||
+           starts_with(name, "cuconst_");
   // Past the marks of a lambda, a namespace, a const member function and internal linkage.
   name.remove_prefix(std::min(name.find_first_not_of("ZNKL", 1), name.size()));
   return starts_with(name, "7cuconst") || starts_with(name, "11cuconst_lib");

@@ -62,6 +62,16 @@ std::string first_step(const variable& of, const copy_list& involved) {
   return involved[0]->read_only ? "drop its const, then " : "";
 }
 
+// CUDA's reads of a shared variable find the copy that kernels changed, if there is just one. No other
+// file's kernel sees that change.
+bool is_used_by_kernels_of_one_file(const variable& of, const copy& model) {
+  const auto is_used = [&](const copy& each) {
+    const bool is_related = &each == &model || kinship_of(model, each) != kinship::unrelated;
+    return is_related && (any(each.writers, is_kernel) || any(each.readers, is_kernel) || each.is_open());
+  };
+  return count_if(of.copies, is_used) == 1;
+}
+
 std::string cure_for_kernel_writes(const finding& what, const variable& of, const copy_list& involved) {
   if (any(what.readers, is_kernel)) return std::string(rdc_cure);
   const bool can_be_shared =
@@ -82,8 +92,8 @@ std::string cure_for(hindrance in_the_way, const finding& what, const variable& 
     case hindrance::written_by_kernel:
       return cure_for_kernel_writes(what, of, involved);
     case hindrance::possibly_written_by_kernel:
-      return "if a kernel writes through its address, " + std::string(rdc_cure) + "; if only the host does, " +
-             first_step(of, involved) + macro_cure(of.name);
+      return "if a kernel writes through its address, " + std::string(rdc_cure) +
+             "; if only the host does, " + first_step(of, involved) + macro_cure(of.name);
     case hindrance::partly_shared:
       return "put " + macro_line(of.name) +
              " right after its declaration, in one header that all these files include, and nowhere else; "
@@ -94,8 +104,7 @@ std::string cure_for(hindrance in_the_way, const finding& what, const variable& 
     case hindrance::none:
       break;
   }
-  return first_step(of, involved) + macro_cure(of.name) +
-         or_relink(what, of, involved);
+  return first_step(of, involved) + macro_cure(of.name) + or_relink(what, of, involved);
 }
 
 }  // namespace
@@ -117,9 +126,11 @@ hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
   if (involved[0]->is_in_function()) return hindrance::static_of_function;
   if (one_holds_code(answer::yes)) return hindrance::function_pointer;
   if (one_holds_code(answer::maybe)) return hindrance::possible_function_pointer;
-  if (any(writers, is_kernel)) return hindrance::written_by_kernel;
+  const bool has_extern = any(involved, [](const copy* each) { return each->was_extern; });
+  if (any(writers, is_kernel) && (has_extern || !is_used_by_kernels_of_one_file(of, *involved[0])))
+    return hindrance::written_by_kernel;
   if (any(involved, [](const copy* each) { return each->is_shared(); })) return hindrance::partly_shared;
-  if (any(involved, [](const copy* each) { return each->was_extern; })) return hindrance::extern_without_rdc;
+  if (has_extern) return hindrance::extern_without_rdc;
   if (!involved[0]->constant && !writers.empty() && all(writers, is_lent_address))
     return hindrance::possibly_written_by_kernel;
   return first_step(of, involved).empty() ? hindrance::none : hindrance::other_edits;

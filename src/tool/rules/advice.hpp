@@ -18,9 +18,9 @@ enum class hindrance {
   static_of_function,
   function_pointer,
   possible_function_pointer,
-  written_by_kernel,
+  written_by_kernel,           // and the kernels of several files use it
   possibly_written_by_kernel,  // the host only hands on the address of a __device__ variable
-  partly_shared,  // some of the files have the macro already
+  partly_shared,               // some of the files have the macro already
   extern_without_rdc,
   other_edits,  // the macro is the cure, once the declaration has been changed
 };

@@ -1,5 +1,6 @@
-// The rule `bypass`. In a file that is linked with cuconst, every write to a shared copy reaches them all. That
-// leaves two ways round: a library that was not so linked makes the write, or the copy's file lacks the macro.
+// The rule `bypass`. In a file that is linked with cuconst, every write to a shared copy reaches them all.
+// That leaves two ways round: a library that was not so linked makes the write, or the copy's file lacks the
+// macro.
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
@@ -53,7 +54,8 @@ void find_unwrapped_write_without_copy(const variable& of, const copy& host_file
   finding result = finding_about(of.name, host_file, severity::error);
   append_if(result.writers, host_file.writers,
             [](const party& who) { return is_bypass(who) && who.route == host_route::symbol; });
-  if (!result.writers.empty()) report_bypass(result, "CUDA refuses the symbol of a file with no copy", so_far);
+  if (!result.writers.empty())
+    report_bypass(result, "CUDA refuses the symbol of a file with no copy", so_far);
 }
 
 // If nothing writes the shared copies, this is a `split`.

@@ -29,7 +29,8 @@ finding finding_about(const outdated_read& read, const std::string& what_happene
   if (!weight.doubt.empty()) result.details.emplace_back(weight.doubt);
   if (!read.writer.unwrapped_file.empty()) {
     result.details.push_back("the variable is shared, but that write was made by " +
-                             std::string(base_name(read.writer.unwrapped_file)) + ", which is not linked with cuconst");
+                             std::string(base_name(read.writer.unwrapped_file)) +
+                             ", which is not linked with cuconst");
     result.fix = bypass_cure(read.writer.unwrapped_file);
     return result;
   }

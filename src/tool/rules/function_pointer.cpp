@@ -54,7 +54,8 @@ void find_pointer_in_struct(const variable& of, const copy_list& group, judgemen
     writer = *first;
   }
   for (const copy* each : group) {
-    if (each != writer && !are_one_module(*each, *writer)) append_if(result.readers, each->readers, is_certain_kernel);
+    if (each != writer && !are_one_module(*each, *writer))
+      append_if(result.readers, each->readers, is_certain_kernel);
   }
   if (!result.readers.empty()) so_far.findings.push_back(result);
 }

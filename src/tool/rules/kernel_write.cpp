@@ -68,8 +68,8 @@ void judge_other_kernels(const variable& of, const copy& first, const group_uses
       "a kernel writes one copy of the shared '" + of.name + "', and a kernel of another file reads another";
   if (by_macro.is_written)
     result.details.emplace_back("the host writes it too, and the reader may only want that value");
-  result.fix =
-      read_with_reduce(of) + " and write the result back between the two launches; or " + std::string(rdc_cure);
+  result.fix = read_with_reduce(of) + " and write the result back between the two launches; or " +
+               std::string(rdc_cure);
   doubt_calls_through_pointers(result);
   so_far.findings.push_back(result);
 }

@@ -63,7 +63,8 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
            "use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or get the address from cudaGetSymbolAddress"}};
     case argument::global:
       return {{"it got an ordinary host variable, not a symbol",
-               "pass a __constant__ or __device__ variable, in a .cu file that declares it; from other files, share it with CUCONST_SHARE first"}};
+               "pass a __constant__ or __device__ variable, in a .cu file that declares it; from other "
+               "files, share it with CUCONST_SHARE first"}};
     case argument::other:
       return {
           {call.seen.target.is_on_stack ? "it got a stack address, not a symbol"
@@ -135,7 +136,8 @@ explanation explain(const refused_call& call) {
   if (call.seen.status == invalid_symbol && call.caller.binary != call.subject.binary) {
     return {"the variable is in " + std::string(base_name(call.subject.binary)) +
                 ", which has a CUDA runtime of its own",
-            "make the call from that file; share the variable with CUCONST_SHARE, and link both with link.flags; or link all with -cudart shared"};
+            "make the call from that file; share the variable with CUCONST_SHARE, and link both with "
+            "link.flags; or link all with -cudart shared"};
   }
   if (call.seen.status == invalid_symbol) {
     return {"the variable is not registered, as before main under -rdc, or its module could not be loaded",

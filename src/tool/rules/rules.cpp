@@ -10,6 +10,7 @@ namespace cuconst::tool {
 
 // Each is in the file of its name.
 rule split_rule();
+rule ambiguous_rule();
 rule unbacked_rule();
 rule mismatch_rule();
 rule placeholder_rule();
@@ -20,14 +21,13 @@ rule bypass_rule();
 rule kernel_write_rule();
 rule function_pointer_rule();
 rule refused_rule();
-rule ambiguous_rule();
 
 // A variable's findings come in this order, and SARIF numbers the rules by it.
 const std::vector<rule>& all_rules() {
   static const std::vector<rule> rules{
-      split_rule(),        unbacked_rule(),         mismatch_rule(), placeholder_rule(),
-      unwritten_rule(),    bank_full_rule(),        stale_rule(),    bypass_rule(),
-      kernel_write_rule(), function_pointer_rule(), refused_rule(), ambiguous_rule()};
+      split_rule(),       ambiguous_rule(),    unbacked_rule(),         mismatch_rule(),
+      placeholder_rule(), unwritten_rule(),    bank_full_rule(),        stale_rule(),
+      bypass_rule(),      kernel_write_rule(), function_pointer_rule(), refused_rule()};
   return rules;
 }
 

@@ -79,12 +79,14 @@ copy files_of_run::facts_of(const registered_copy& registered) {
 }
 
 bool files_of_run::is_shared(const registered_copy& registered) {
-  return registered.binary->sharing_of(registered.variable->placeholder) != nullptr || is_shared_by_repair(registered);
+  return registered.binary->sharing_of(registered.variable->placeholder) != nullptr ||
+         is_shared_by_repair(registered);
 }
 
 bool files_of_run::is_shared_by_repair(const registered_copy& registered) {
   const std::string name = names::without_spaces(names::printed(registered.variable->name));
-  return any(registered.binary->shared_names(), [&](const std::string& each) { return each == name || each == "*"; });
+  return any(registered.binary->shared_names(),
+             [&](const std::string& each) { return each == name || each == "*"; });
 }
 
 party files_of_run::caller_in(const std::vector<file_address>& stack) {

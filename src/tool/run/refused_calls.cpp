@@ -73,8 +73,7 @@ std::optional<refused_call> facts_of(const observed_call& seen, files_of_run& fi
   call.caller = files.caller_in(seen.stack);
   const meaning meant = meaning_of(seen, files);
   if (!seen.by_symbol && !meant.variable) return std::nullopt;
-  if (is_look_up_by_engine(seen, meant, files))
-    return std::nullopt;
+  if (is_look_up_by_engine(seen, meant, files)) return std::nullopt;
   call.seen = seen;
   call.passed = meant.passed;
   call.argument_offset = meant.offset;

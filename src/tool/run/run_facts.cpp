@@ -26,7 +26,8 @@ copy as_observed(const observed_copy& observed, bool constant) {
 void add_copies(const std::optional<registered_copy>& outdated, const std::optional<registered_copy>& newer,
                 files_of_run& files, outdated_read& to) {
   const std::vector<registered_copy> all = files.copies_named(to.variable);
-  const std::vector<sharing> joined = join_copies(to.variable, all, any(all, files_of_run::is_shared_by_repair));
+  const std::vector<sharing> joined =
+      join_copies(to.variable, all, any(all, files_of_run::is_shared_by_repair));
   for (std::size_t at = 0; at < all.size(); ++at) {
     const auto is = [&](const std::optional<registered_copy>& other) {
       return other && other->binary == all[at].binary &&

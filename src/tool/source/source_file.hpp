@@ -20,8 +20,8 @@ struct cannot_edit : std::runtime_error {
 
 // These all throw `cannot_edit`.
 
-// The real path of a file that the debug information of `binary` names, and that is to be edited. `folder` is a
-// real path too.
+// The real path of a file that the debug information of `binary` names, and that is to be edited. `folder` is
+// a real path too.
 std::filesystem::path editable_source(const std::string& recorded, const std::string& binary,
                                       const std::filesystem::path& folder);
 

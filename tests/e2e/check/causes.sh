@@ -28,9 +28,9 @@ for files in app "main.o other.o"; do
   finds in_lambda "split error" "add CUCONST_SHARE(in_lambda); after its declaration" relink
   finds freed "split error" "add CUCONST_SHARE(freed);" relink
   for name in by_address by_cached_address by_returned_address; do
-    finds $name "split error" "not through its device address" relink
+    finds $name "split error" "add CUCONST_SHARE($name);" relink
   done
-  finds by_wrapper "split error" "not through a wrapper" relink
+  finds by_wrapper "split error" "add CUCONST_SHARE(by_wrapper);" relink
   finds counter "split error" "read it with cuconst::reduce" relink
   finds read_back_twice "split warning" "-rdc=true" relink
   finds "(anonymous namespace)::anonymous" "split error" "move it out of the anonymous namespace" relink

@@ -7,11 +7,10 @@ source "$CUCONST_SOURCE/tests/e2e/check/lib.sh"
 need_nvcc
 read -ra flags <<<"${1:--g}"
 
-ln -s "$CUCONST_LIB_DIR" lib  # nvcc breaks linker arguments at spaces
+use_library
 cp -r "$CUCONST_SOURCE/examples/manager" .
 sed -i 's/^__constant__/static &/' manager/world.cuh  # as -rdc needs
-cuda -std=c++17 "${flags[@]}" -I"$CUCONST_SOURCE/include" manager/*.cu -Llib -lcuconst -lcuconst_stub \
-  -Xlinker -rpath,"$work/lib" -o declared
+cuda -std=c++17 "${flags[@]}" -Iinclude manager/*.cu "${shared_library[@]}" -o declared
 strip -o declared-stripped declared
 for program in declared declared-stripped; do
   check_json "$program"

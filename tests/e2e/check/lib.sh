@@ -31,4 +31,14 @@ need_support() {
     skip_uninstallable "this nvcc has no --compress-mode"
 }
 
+# use_library: the arrays shared_library and static_library then have what a link line needs for each.
+# shellcheck disable=SC2034
+use_library() {
+  # nvcc breaks some arguments at spaces.
+  ln -s "$CUCONST_LIB_DIR" lib
+  ln -s "$CUCONST_SOURCE"/{include,link.flags} .
+  shared_library=(-Llib -lcuconst_stub -lcuconst -optf link.flags -Xlinker "-rpath=$work/lib")
+  static_library=(-Llib -lcuconst_static -optf link.flags)
+}
+
 cuda() { "$NVCC" -arch=sm_90 -w "$@"; }

@@ -21,3 +21,11 @@ refused fixed.o "large code model"
 refused device_lto.o "LTO"
 cuda -Xcompiler -flto -c "$source" -o host_lto.o
 refused host_lto.o "LTO"
+
+# The macros of version 0.2 left records that look the same but for one name, and its repair had no wrappers of today's.
+printf '%s\n' '#include <cuconst/declare.hpp>' 'CUCONST(int, steps);' >old.cu
+cuda -I"$CUCONST_SOURCE/include" -DType_=Type -c old.cu
+refused old.o "built with the headers of cuconst 0.2; rebuild it"
+echo 'char names[] __attribute__((section("cuconst_share"))) = "lane_bias";' >old_repair.cpp
+cuda -shared -Xcompiler -fPIC "$source" old_repair.cpp -o old_repair.so
+refused old_repair.so "has the repair of cuconst 0.2; link it again"

@@ -10,7 +10,7 @@ expect_text out "world.cuh:3: error: 'gravity' has 3 copies, and kernels read 2 
 expect_text out ">>> written in main.cu:17"
 expect_text out ">>> read by fall_kernel in fall.cu, and by glide_kernel in glide.cu"
 expect_text out "fix: add CUCONST_SHARE(gravity); after its declaration, include <cuconst/declare.hpp>, and build with"
-expect_text out "cuconst.cpp; or relink with \$(cuconst link-flags --share gravity)"
+expect_text out "-I cuconst/include cuconst/cuconst.cpp -optf cuconst/link.flags; or relink with \$(cuconst link-flags --share gravity)"
 expect_no_text out $'\033'
 
 expect_status 1 "$CUCONST" check --format sarif --output report.sarif app

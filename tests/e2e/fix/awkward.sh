@@ -13,13 +13,13 @@ enter_project "$CUCONST_SOURCE"/tests/e2e/fix/awkward/*
 mkdir bin
 cuda "${flags[@]}" ./*.{cu,cpp,c} -o bin/app
 expect_status 0 "$CUCONST" fix bin/app
-expect_text err "the diff shares 18 variables in 4 files"
+expect_text err "the diff shares 20 variables in 3 files"
 expect_unchanged
 apply_twice bin/app
 
-cuda "${flags[@]}" -DWIDE -I../include ./*.{cu,cpp,c} -L../lib -lcuconst_static -lcuconst_stub -o bin/app
+cuda "${flags[@]}" -DWIDE -I../include ./*.{cu,cpp,c} -L../lib -lcuconst_static -optf ../link.flags -o bin/app
 expect_cured bin/app
 [[ $1 == run ]] || exit 0
 expect_status 0 bin/app
-expect_text out "18 of 18 are right"
+expect_text out "20 of 20 are right"
 expect_no_text err cuconst:

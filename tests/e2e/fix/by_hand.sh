@@ -15,14 +15,13 @@ cuda -g main.cu reader.cu -o bin/app
 for options in "" "--share=*"; do
   expect_status 1 "$CUCONST" fix ${options:+"$options"} bin/app
   [[ $(grep '^+CUCONST' out) == "+CUCONST_SHARE(curable);" ]] || fail "it shares more or less:"$'\n'"$(cat out err)"
-  expect_advice by_address "not through its device address"
-  expect_advice by_address "written in main.cu:"
+  expect_advice lent "if a kernel writes through its address"
+  expect_advice lent "written in main.cu:"
   expect_advice counter "cuconst::reduce"
   expect_advice callback "a device function's address means nothing in another file"
   expect_advice "(anonymous namespace)::anonymous" "move it out of the anonymous namespace"
   expect_advice without_rdc "build with -rdc=true"
   expect_advice made_value "a macro makes its declaration"
-  expect_advice with_casts "with no cast"
   expect_advice of_local_type "move its type out of the anonymous namespace"
   expect_advice "of_later_type<later_type>" "after the template and those arguments"
 done

@@ -11,11 +11,6 @@ read -r kind names <"$CUCONST_SOURCE/tests/cases/$case/verdict.txt"
 # What one line cannot cure. Any other split or stale case must be cured.
 declare -A advice=(
   [split-extern-no-rdc]="by hand: build with -rdc=true"
-  [split-pointer-table]="not through a wrapper or a pointer"
-  [split-readback-array]="cuconst::reduce"
-  [split-readback-counter]="cuconst::reduce"
-  [split-symbol-address]="not through its device address"
-  [split-void-wrapper]="not through a wrapper or a pointer"
   [unbacked-static-rdc]="by hand: link with -Xnvlink --ignore-host-info"
 )
 has_a_field_for_each_file=stale-one-field
@@ -57,7 +52,7 @@ fi
 
 apply_twice "${share[@]}" "${program[@]}"
 get_library
-NVCCFLAGS="-w -g -I$work/include" LINKFLAGS="$work/cuconst.o" ./build "$case" bin
+NVCCFLAGS="-w -g -I$work/include" LINKFLAGS="$work/cuconst.o -optf $work/link.flags" ./build "$case" bin
 expect_cured "${program[@]}"
 [[ $mode == run ]] || exit 0
 expect_status 0 bin/app

@@ -41,7 +41,7 @@ expect_text err "-Xnvlink --ignore-host-info"
 expect_text limits.cuh "CUCONST_SHARE(limit);"
 expect_text owner.cu "CUCONST_SHARE(table);"  # the header does not know its size
 
-cuda -g -rdc=true -I../include main.cu owner.cu -L../lib -lcuconst_static -lcuconst_stub -Xnvlink --ignore-host-info -o bin/app
+cuda -g -rdc=true -I../include main.cu owner.cu -L../lib -lcuconst_static -optf ../link.flags -Xnvlink --ignore-host-info -o bin/app
 expect_cured bin/app
 expect_status 0 "$CUCONST" fix --share sim::limit bin/app
 expect_text err "the program already shares 'sim::limit'"

@@ -44,7 +44,8 @@ bom='\xEF\xBB\xBF' filler='int a();\nint b();\nint c();\n'
 try_header 'größe/w"orld.cuh' "$bom$filler$declaration // \xE9" "$bom$include\n$filler$declaration // \xE9\n$share"
 try_header $'odd\033[2J/world.cuh' "$filler$declaration\n$filler$filler" "$include\n$filler$declaration\n$share\n$filler$filler"
 expect_no_text err $'\033'
-expect_text err "cuconst.cpp"
+grep -qE -- "/cuconst.cpp'? -optf .*/link.flags" err || fail "no flags for nvcc in: $(cat err)"
+grep -qE -- "^ +@.*/link.flags" err || fail "no flags for g++ in: $(cat err)"
 expect_text err "target_link_libraries("
 
 rm world.cuh

@@ -4,7 +4,7 @@
 # shellcheck source=tests/e2e/lib.sh
 source "$CUCONST_SOURCE/tests/e2e/lib.sh"
 need_nvcc
-ln -s "$CUCONST_SOURCE/include" include  # nvcc breaks some arguments at spaces
+ln -s "$CUCONST_SOURCE"/{include,link.flags} .  # nvcc breaks some arguments at spaces
 ln -s "$CUCONST_LIB_DIR" lib
 
 cuda() { "$NVCC" -arch=sm_90 -w "$@"; }

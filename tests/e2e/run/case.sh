@@ -1,12 +1,17 @@
 #!/bin/bash
-# case.sh NAME gpu|trace: a program of tests/cases gets the verdict of its verdict.txt, and prints what it does
-# alone. It runs on the GPU, or plays the trace that was recorded on one.
+# case.sh NAME gpu|trace|wrapped: a program of tests/cases gets the verdict of its verdict.txt, and prints what it does
+# alone. It runs on the GPU, or plays the trace that was recorded on one. `wrapped` plays it through
+# cuconst's wrappers, which must change nothing.
 # shellcheck source=tests/e2e/run/lib.sh
 source "$CUCONST_SOURCE/tests/e2e/run/lib.sh"
-[[ $2 == trace ]] || need_gpu
+[[ $2 != gpu ]] || need_gpu
 need_observer
 need_nvcc
-if [[ $2 == trace ]]; then use_traced_case "$1" .; else use_case "$1" .; fi
+case $2 in
+  gpu) use_case "$1" . ;;
+  trace) use_traced_case "$1" . ;;
+  wrapped) use_library && use_traced_case "$1" . "-L$work/lib -lcuconst_static -optf $work/link.flags" ;;
+esac
 case=$CUCONST_SOURCE/tests/cases/$1
 read -r kind names <"$case/verdict.txt"
 

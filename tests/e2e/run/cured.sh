@@ -6,13 +6,12 @@ need_observer
 need_gpu
 need_nvcc
 
-# nvcc breaks linker arguments at spaces, so reach the build through a link.
-ln -s "$CUCONST_LIB_DIR" lib
+use_library
 examples=(manager pass_target matrix aligned_struct by_name)
 for example in "${examples[@]}"; do
   mapfile -t sources < <(find "$CUCONST_SOURCE/examples/$example" -name '*.cu' -o -name '*.cpp')
   "$NVCC" -std=c++17 -arch=native -I "$CUCONST_SOURCE/include" "${sources[@]}" -o "$example" \
-    -L lib -lcuconst -lcuconst_stub -Xlinker "-rpath=$work/lib" &
+    -L lib -lcuconst_stub -lcuconst -optf link.flags -Xlinker "-rpath=$work/lib" &
 done
 cases=(stale-second-update stale-partial-update split-many-modules split-plugin-dlopen split-device-table)
 for case in "${cases[@]}"; do

@@ -5,11 +5,17 @@ source "$CUCONST_SOURCE/tests/e2e/lib.sh"
 
 need_observer() { [[ -f $CUCONST_LIB_DIR/cuconst/libcuconst-observer.so ]] || skip "no observer in this build"; }
 
-# use_traced_case CASE FOLDER: the case, linked so that it plays the trace in CUCONST_TRACE and needs no GPU.
+# use_library: lib/ and link.flags are then here, since nvcc breaks some arguments at spaces.
+use_library() {
+  ln -s "$CUCONST_LIB_DIR" "$work/lib"
+  ln -s "$CUCONST_SOURCE/link.flags" "$work"
+}
+
+# use_traced_case CASE FOLDER [LINK_FLAGS]: the case, linked so that it plays the trace in CUCONST_TRACE and needs no GPU.
 use_traced_case() {
   # nvcc breaks linker arguments at spaces, so reach the build through a link.
   ln -sfn "$CUCONST_BUILD/trace" "$work/player"
-  relink_case "$1" "$2" "-L$work/player -l:libcupti.so.0 -Xlinker -rpath=$work/player"
+  relink_case "$1" "$2" "${3:-} -L$work/player -l:libcupti.so.0 -Xlinker -rpath=$work/player"
   # The linker takes the real runtime only if the player leaves something undefined.
   nm --defined-only "$2/app" >"$work/symbols"
   ! grep -q ' cudaMalloc$' "$work/symbols" || fail "$1 calls a CUDA function that trace/runtime.cpp lacks"

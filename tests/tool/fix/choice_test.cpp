@@ -68,6 +68,22 @@ TEST_F(Choice, CopiesThatAreEachWrittenMustBeNamed) {
   EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
 }
 
+TEST_F(Choice, WhatOneFilesKernelsWriteIsSharedForTheHostToRead) {
+  copies[0].constant = copies[1].constant = false;
+  copies[0].writers = copies[1].readers;
+  copies[1].readers = {party{}};
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+  copies.push_back(copies[0]);
+  expect_only_advice("cuconst::reduce");
+}
+
+TEST_F(Choice, ScratchSpaceThatMayBePerFileMustBeNamed) {
+  copies[0].constant = copies[1].constant = false;
+  copies[1].writers = copies[1].readers;
+  expect_only_advice("CUCONST_SHARE(x)");
+  EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
+}
+
 TEST_F(Choice, AnotherProgramsOwnValuesAreNotMerged) {
   written_by_hand = {"x"};
   expect_only_advice("--share x");

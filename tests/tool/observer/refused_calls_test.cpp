@@ -1,4 +1,6 @@
 // What the journal gets when a call fails, and that cuconst's own calls add nothing to it.
+#include <cuconst/detail/abi.h>
+
 #include "tool/observer/scripted_process.hpp"
 
 namespace cuconst::tool::observer {
@@ -40,9 +42,14 @@ TEST_F(refused_calls, a_loop_cannot_fill_the_journal) {
 }
 
 TEST_F(refused_calls, the_engines_own_calls_are_left_out) {
-  refuse("cudaGetSymbolSize_v3020", 13, 0, 0);
+  // The ways in which a wrapper sets the last error.
+  std::size_t size = 0;
+  const int code = 21;
+  refuse("cudaGetSymbolSize_v3020", 13, &size, CUCONST_NO_SYMBOL);
+  refuse("cudaMemcpy_v3020", code, &size, &code, 1, 7);
+  EXPECT_EQ(handler_for("cudaGetDeviceCount_v3020"), nullptr);
   file scatter{nullptr, handle_number(9), 0};
-  call_with("cuModuleGetFunction", &scatter.kernel, 77, "cuconst_scatter_small");
+  call_with("cuModuleGetFunction", &scatter.kernel, 77, "cuconst_scatter_32");
   launch(scatter);
   EXPECT_TRUE(written().refused_calls.empty());
   EXPECT_EQ(written().totals.launches, 0);

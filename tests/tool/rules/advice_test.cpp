@@ -62,13 +62,28 @@ TEST_F(Advice, AWarningAboutCopiesThatMayBeUnrelatedSaysSo) {
 }
 
 TEST_F(Advice, DoesNotOfferTheMacroWhereItIsNoCure) {
-  what.writers[0].route = host_route::graph_node;
-  EXPECT_FALSE(fix_has("CUCONST_SHARE") || fix_has("--share"));
-  what.writers[0].route = host_route::symbol;
   read().was_extern = true;
   EXPECT_TRUE(fix_has("build with -rdc=true; or relink"));
   what.writers = {};  // the definition only has an initial value, which the repair does not pass on
   EXPECT_FALSE(fix_has("CUCONST_SHARE") || fix_has("--share"));
+}
+
+TEST_F(Advice, OneLineCuresAWriteHoweverItIsSpelled) {
+  for (const host_route route : {host_route::symbol, host_route::device_address, host_route::unknown}) {
+    what.writers[0].route = route;
+    what.writers[0].certain = route == host_route::symbol;
+    EXPECT_TRUE(fix_has("-optf cuconst/link.flags"));
+    EXPECT_TRUE(what.one_line_cures);
+  }
+}
+
+TEST_F(Advice, ButAKernelMayWriteThroughAnAddressThatIsOnlyHandedOn) {
+  read().constant = written().constant = false;
+  what.writers[0].route = host_route::device_address;
+  EXPECT_FALSE(fix_has("-rdc"));
+  what.writers[0].certain = false;
+  EXPECT_TRUE(fix_has("if a kernel writes through its address"));
+  EXPECT_FALSE(what.one_line_cures);
 }
 
 TEST_F(Advice, SeveralUploadsMayDifferOnPurpose) {

@@ -84,7 +84,8 @@ TEST_F(LaunchRules, ManyProcessesGiveOneFindingEvenIfTheProgramHasGone) {
             ">>> at byte 4 the copy that was read has 00, and the one that was written has 09\n"
             ">>> the two copies held the same bytes before that write\n"
             "fix: if the copies are meant to be one, add CUCONST_SHARE(gravity); after its declaration, "
-            "include <cuconst/declare.hpp>, and build with cuconst.cpp; "
+            "include <cuconst/declare.hpp>, and build with "
+            "-I cuconst/include cuconst/cuconst.cpp -optf cuconst/link.flags; "
             "or relink with $(cuconst link-flags --share sim::gravity)\n\n"
             "cuconst: 0 errors and 1 warning for 6 launches and 3 writes to variables in 2 processes\n");
 }

@@ -37,5 +37,22 @@ TEST(Refused, EachCodeHasItsCauseInPlainWords) {
       "CUDA refused cudaMemcpyToSymbol for 'x': the variable is in app, which has a CUDA runtime of its own");
 }
 
+TEST(Refused, SharingCuresANameOrAPointer) {
+  run_facts facts;
+  refused_call& call = facts.refused_calls.emplace_back();
+  call.seen.status = 13;
+  call.variable = "x";
+  call.subject.size = 4;
+  const auto offers_macro = [&] {
+    return judge(facts, {}).findings.at(0).fix.find("CUCONST_SHARE(x)") != std::string::npos;
+  };
+  for (const auto passed : {refused_call::argument::name, refused_call::argument::pointer}) {
+    call.passed = passed;
+    EXPECT_TRUE(offers_macro());
+  }
+  call.subject.holds_code = answer::yes;
+  EXPECT_FALSE(offers_macro());
+}
+
 }  // namespace
 }  // namespace cuconst::tool

@@ -19,6 +19,12 @@ class SharedRules : public testing::Test {
     return {"", "a.cu", "app", {}, certain, false, route};
   }
 
+  static party unwrapped(host_route route = host_route::symbol, bool certain = true) {
+    party who = host(route, certain);
+    who.unwrapped_file = "libhelper.so";
+    return who;
+  }
+
   // The findings, and then the causes of the gaps.
   std::string verdict() const {
     program_facts facts;
@@ -38,11 +44,17 @@ class SharedRules : public testing::Test {
   std::optional<copy> host_file;
 };
 
+TEST_F(SharedRules, EveryWriteOfAWrappedFileReachesEveryCopy) {
+  for (const host_route route : {host_route::symbol, host_route::device_address, host_route::library}) {
+    near.writers = {host(route)};
+    EXPECT_EQ(verdict(), "");
+  }
+}
+
 TEST_F(SharedRules, ABypassNeedsAReaderThatItMisses) {
-  EXPECT_EQ(verdict(), "");
-  near.writers.push_back(host(host_route::device_address));
+  near.writers.push_back(unwrapped(host_route::device_address));
   EXPECT_EQ(verdict(), "bypass error");
-  far.writers = {host(host_route::symbol)};
+  far.writers = {unwrapped()};
   EXPECT_EQ(verdict(), "");
   far.writers = far.readers = {};
   EXPECT_EQ(verdict(), "");
@@ -51,16 +63,25 @@ TEST_F(SharedRules, ABypassNeedsAReaderThatItMisses) {
 }
 
 TEST_F(SharedRules, AnAddressThatIsHandedOnIsNoProof) {
+  near.writers = {unwrapped(host_route::device_address, false)};
+  EXPECT_EQ(verdict(), "lent_address");
   near.writers = {host(host_route::device_address, false)};
+  EXPECT_EQ(verdict(), "");
+  near.by_macro.is_lent = true;
   EXPECT_EQ(verdict(), "lent_address");
 }
 
-TEST_F(SharedRules, TheRepairPassesOnAllButAGraphNode) {
-  near.repair = far.repair = repair_state::shared;
-  near.writers = {host(host_route::device_address)};
-  EXPECT_EQ(verdict(), "");
-  near.writers = {host(host_route::graph_node)};
+TEST_F(SharedRules, AFileWithoutTheMacroWritesItsOwnCopy) {
+  far.writers = near.writers;
+  near.by_macro = {};
   EXPECT_EQ(verdict(), "bypass error");
+  near.readers = {kernel};
+  EXPECT_EQ(verdict(), "");  // it may be another variable
+  near.declaration = far.declaration = {"/src/x.cuh", 2};
+  EXPECT_EQ(verdict(), "bypass warning");
+  near.readers = far.writers = {};
+  far.by_macro.is_written = false;
+  EXPECT_EQ(verdict(), "split error");
 }
 
 TEST_F(SharedRules, AKernelsWriteStaysInItsFile) {
@@ -71,7 +92,7 @@ TEST_F(SharedRules, AKernelsWriteStaysInItsFile) {
   EXPECT_EQ(verdict(), "kernel_updates");
   near.by_macro.is_passed_on = true;
   EXPECT_EQ(verdict(), "");
-  near.by_macro.is_written = far.by_macro.is_written = false;
+  near.by_macro.is_written = far.by_macro.is_written = near.by_macro.is_passed_on = false;
   EXPECT_EQ(verdict(), "kernel-write error");
   far.writers = {kernel};
   EXPECT_EQ(verdict(), "");
@@ -97,16 +118,19 @@ TEST_F(SharedRules, AConsumerMayWriteItsCopyToo) {
   EXPECT_EQ(verdict(), "kernel-write warning");
 }
 
-TEST_F(SharedRules, AFileWithNoCopyReadsAnyOne) {
+TEST_F(SharedRules, CudasReadFindsTheOneCopyThatKernelsChange) {
   near.constant = far.constant = false;
-  near.writers = far.writers = {kernel};
-  near.by_macro.is_read = far.by_macro.is_read = answer::yes;
+  far.writers = {kernel};
   host_file.emplace().storage = storage_kind::none;
   host_file->by_macro = near.by_macro;
-  host_file->readers = {host(host_route::library)};
+  host_file->readers = near.readers = {host(host_route::symbol)};
   EXPECT_EQ(verdict(), "");
-  host_file->by_macro.is_read_as_one = true;
+  near.readers = {};
+  near.writers = {kernel};
   EXPECT_EQ(verdict(), "kernel-write warning");
+  host_file->readers = {host(host_route::library)};
+  near.by_macro.is_read = far.by_macro.is_read = answer::yes;
+  EXPECT_EQ(verdict(), "");
 }
 
 TEST_F(SharedRules, WithoutPtxOneKernelsUseMayBeAWrite) {
@@ -115,11 +139,13 @@ TEST_F(SharedRules, WithoutPtxOneKernelsUseMayBeAWrite) {
   far.readers = far.writers = {{"k", "b.cu", "app", {}, false}};
   EXPECT_EQ(verdict(), "");
   near.readers = {host(host_route::symbol)};
+  EXPECT_EQ(verdict(), "");
+  near.readers = {kernel};
   EXPECT_EQ(verdict(), "no_ptx");
 }
 
 TEST_F(SharedRules, ABypassThatAKernelMayNotMeetIsNoError) {
-  near.writers = {host(host_route::device_address)};
+  near.writers = {unwrapped()};
   far.readers[0].through_pointer = true;
   EXPECT_EQ(verdict(), "bypass warning");
   far.readers = {host(host_route::symbol)};
@@ -142,33 +168,39 @@ TEST_F(SharedRules, ACallThatMayBeAReduceLeavesNoVerdict) {
   EXPECT_EQ(verdict(), "unseen_reduce");
 }
 
-TEST_F(SharedRules, AFileWithNoCopyCannotCallCudaItself) {
+TEST_F(SharedRules, OnlyTheWrappersKnowTheSymbolOfAFileWithNoCopy) {
   near.storage = storage_kind::none;
+  near.writers = {host(host_route::symbol)};
   EXPECT_EQ(verdict(), "");
-  near.writers = {host(host_route::device_address)};
-  EXPECT_EQ(verdict(), "");
-  near.writers = {host(host_route::wrapper)};
+  near.writers = {unwrapped(host_route::device_address)};
+  EXPECT_EQ(verdict(), "");  // there is one copy
+  near.writers = {unwrapped()};
   EXPECT_EQ(verdict(), "bypass error");
   far.unseen = unseen_users::other_files;
   EXPECT_EQ(verdict(), "");
 }
 
-TEST_F(SharedRules, TheHostMustReadEveryCounter) {
-  near.constant = far.constant = false;
-  near.writers = far.writers = {kernel};
-  near.readers = {host(host_route::symbol)};
-  EXPECT_EQ(verdict(), "kernel-write warning");
-  far.readers.push_back(host(host_route::symbol));
+TEST_F(SharedRules, CopiesThatAreSurelyTwoVariablesAreNoSplit) {
+  far.by_macro = {2, {"/src/other/x.cuh", 3}, "", false};
   EXPECT_EQ(verdict(), "");
 }
 
-TEST_F(SharedRules, CopiesThatWereNotJoinedAreSplit) {
-  far.by_macro = {2, {"/src/other/x.cuh", 3}, "", false};
+TEST_F(SharedRules, ADoubtFailsWhateverTheHostDoes) {
+  far.by_macro.doubt = "it is shared twice; share it once";
+  EXPECT_EQ(verdict(), "ambiguous error");
+  near.writers = {};
+  near.by_macro.is_written = far.by_macro.is_written = false;
+  EXPECT_EQ(verdict(), "ambiguous warning");
+}
+
+TEST_F(SharedRules, TheLibraryRefusesAFunctionPointerThatItCanSee) {
+  near.holds_code = far.holds_code = answer::yes;
+  EXPECT_EQ(verdict(), "function-pointer warning");
+  near.by_macro.points_to_code = true;
+  far.readers = {};
+  EXPECT_EQ(verdict(), "function-pointer error");
+  near.storage = far.storage = storage_kind::device_link;
   EXPECT_EQ(verdict(), "");
-  near.by_macro.doubt = far.by_macro.doubt = "taken for two";
-  EXPECT_EQ(verdict(), "split warning");
-  far.by_macro.is_written = true;
-  EXPECT_EQ(verdict(), "doubtful_join");
 }
 
 TEST_F(SharedRules, JoinedCopiesOfTwoSizesAreAnError) {

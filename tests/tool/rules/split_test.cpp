@@ -93,9 +93,6 @@ TEST_F(SplitRule, AnInitialisedTableNeedsStrongerProof) {
   EXPECT_EQ(verdict(), "split error");
   written.initial = victim.initial = 1;
   EXPECT_EQ(verdict(), "split warning");
-  victim.repair = repair_state::relinked;
-  EXPECT_EQ(verdict(), "");
-  victim.repair = repair_state::none;
   written.writers = {};
   EXPECT_EQ(verdict(), "");
   written.writers = {host};

@@ -93,8 +93,7 @@ std::vector<placeholder_use> address_flow::follow_from(path start, std::uint64_t
   const bool is_lost = log_.lost || (has_unread_slot && slots_may_be_read_);
   const bool has_loose_end = may_be_result || has_unread_slot || !(explained_ || log_.touched);
   if (is_lost || (has_loose_end && (looked_up_ || !static_objects_.are_handled_at(source)))) {
-    uses_.push_back(
-        {action::escape, source, looked_up_ ? host_route::device_address : host_route::unknown});
+    uses_.push_back({action::escape, source, looked_up_ ? host_route::device_address : host_route::unknown});
   }
   return uses_;
 }
@@ -280,7 +279,9 @@ void address_flow::note_hand_over(const machine& state, const callee& target) {
     };
     if (!argument.watched() || std::any_of(uses_.begin(), uses_.end(), same)) continue;
     const bool on_device = argument.is(form::device);
-    uses_.push_back({action::escape, site_, on_device ? host_route::device_address : host_route::unknown,
+    uses_.push_back({action::escape,
+                     site_,
+                     on_device ? host_route::device_address : host_route::unknown,
                      {target.imported_as, index, on_device}});
   }
 }

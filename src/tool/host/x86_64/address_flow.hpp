@@ -77,7 +77,8 @@ class address_flow {
   std::vector<placeholder_use> uses_;
   std::uint64_t site_ = 0;  // how far the walk is in the function that has the mention
   std::uint64_t steps_left_ = 0;
-  bool in_helper_ = false;  // the walk is in one of the program's own functions, which the address was passed to
+  bool in_helper_ =
+      false;  // the walk is in one of the program's own functions, which the address was passed to
   std::vector<value> overwritten_;  // slots with the device address that the current call puts a result in
   bool explained_ = false;          // some call took it
   bool looked_up_ = false;          // and that was cudaGetSymbolAddress

@@ -125,7 +125,8 @@ const callee& callee_finder::at(std::uint64_t address) {
   if (result.body == 0) result.imported_as = name;
   result.returns = !never_returns(name);
   result.harmless = is_harmless(name);
-  result.is_cuda_template = starts_with(name, "_ZL20cudaGetSymbolAddressI") || starts_with(name, "_ZL10cudaMallocI");
+  result.is_cuda_template =
+      name.find("20cudaGetSymbolAddressI") <= sizeof "_Z" || name.find("10cudaMallocI") <= sizeof "_Z";
   result.launches =
       std::binary_search(stubs_.begin(), stubs_.end(), address) || name.find("__device_stub__") != name.npos;
   result.keeps_registers = name == "mcount" || name == "__fentry__";

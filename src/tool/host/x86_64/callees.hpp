@@ -15,7 +15,7 @@ namespace cuconst::tool::x86_64 {
 
 struct callee {
   const runtime_function* runtime = nullptr;
-  std::uint64_t body = 0;  // where its code is, past any linker stub; 0 if that is in another file
+  std::uint64_t body = 0;             // where its code is, past any linker stub; 0 if that is in another file
   std::string_view imported_as = {};  // if it is
   bool returns = true;
   bool harmless = false;

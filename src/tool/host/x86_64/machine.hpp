@@ -35,8 +35,8 @@ struct value {
 
 // What became of the watched value, over all the paths that machines have taken.
 struct watch_log {
-  std::uint64_t size = 0;  // of the placeholder
-  bool lost = false;       // it went where it cannot be followed
+  std::uint64_t size = 0;    // of the placeholder
+  bool lost = false;         // it went where it cannot be followed
   bool touched = false;      // host code used the memory that it points to
   bool just_loaded = false;  // the last instruction did, and that was surely in the placeholder
   bool just_stored = false;

@@ -32,7 +32,7 @@ struct copied_by_code {
 template <class Type, int Length>
 struct row { Type values[Length]; };
 __constant__ row<copied_by_code, 1 << 2> shifted;
-__constant__ int by_template, by_pointer;
+__constant__ int by_template, by_pointer, with_casts, by_address;
 
 enum class side { near, far };
 template <class Type, side Side>

@@ -17,6 +17,10 @@ int main() {
   EACH_VARIABLE(WRITE_NEXT)
   upload(by_template, ++count);
   upload_int(&by_pointer, ++count);
+  cudaMemcpyToSymbol(static_cast<const void*>(&with_casts), static_cast<const void*>(&++count), sizeof count);
+  void* address = nullptr;
+  cudaGetSymbolAddress(&address, by_address);
+  cudaMemcpy(address, &++count, sizeof count, cudaMemcpyHostToDevice);
   int* seen = nullptr;
   if (cudaMallocHost(&seen, count * sizeof *seen) != cudaSuccess) return 1;
   read_all(seen);

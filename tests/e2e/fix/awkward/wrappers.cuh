@@ -1,4 +1,4 @@
-// This comes before the variables' headers, and so before any #include that is added to those.
+// This comes before the variables' headers, and needs no edit.
 #pragma once
 
 template <class Type>

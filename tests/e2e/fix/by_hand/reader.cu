@@ -2,7 +2,7 @@
 
 __global__ void read_kernel(int* out) {
   atomicAdd(&counter, 1);
-  *out = callback(anonymous + by_address + without_rdc + made_value + with_casts + of_local_type.value +
+  *out = callback(anonymous + lent + without_rdc + made_value + of_local_type.value +
                   of_later_type<later_type> + curable);
 }
 

@@ -11,12 +11,11 @@ struct local_type {
 __constant__ int anonymous;
 }  // namespace
 
-__constant__ int by_address;
+__device__ int lent;
 __device__ int counter;
 __constant__ int (*callback)(int);
 extern __constant__ int without_rdc;
 DECLARE(made);
-__constant__ int with_casts;
 static __constant__ local_type of_local_type;
 template <class Type>
 static __constant__ int of_later_type;

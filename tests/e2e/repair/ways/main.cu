@@ -130,7 +130,7 @@ void read_back() {
   EXPECT(value == 3);
 
   OK(main_run(seen, 3, nullptr));
-  EXPECT(cudaMemcpyFromSymbol(&value, counter, 4) != cudaSuccess);
+  EXPECT(cudaMemcpyFromSymbol(&value, counter, 4) == cudaErrorIllegalState);
   EXPECT(cudaGetLastError() != cudaSuccess);
   OK(cudaMemcpyToSymbol(counter, &values[6], 4));
 }

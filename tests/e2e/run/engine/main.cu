@@ -6,6 +6,8 @@
 
 #include "shared.cuh"
 
+void helper_write(void* address, int value);
+
 static cudaStream_t stream;
 
 static void require_sum(int wanted) {
@@ -48,11 +50,27 @@ int main(int count, char**) {
   const int five = 5;
   cudaMemcpyToSymbol(small, &five, sizeof five);
   require_sum(13);
+  void* address = nullptr;
+  cudaGetSymbolAddress(&address, small);
+  cudaMemset(address, 0, sizeof five);
+  require_sum(8);
+
+  // A graph reads a pinned source at each launch.
+  int* pinned = nullptr;
+  cudaMallocHost(&pinned, sizeof *pinned);
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cudaMemcpyToSymbolAsync(small, pinned, sizeof *pinned, 0, cudaMemcpyHostToDevice, stream);
+  cudaStreamEndCapture(stream, &graph);
+  cudaGraphInstantiate(&replay, graph, 0);
+  *pinned = 6;
+  cudaGraphLaunch(replay, stream);
+  require_sum(14);
+
+  cudaMemcpy(address, &five, sizeof five, cudaMemcpyHostToDevice);
+  require_sum(13);
   std::puts("all values arrived");
 
   if (count == 1) return 0;
-  void* address = nullptr;
-  cudaGetSymbolAddress(&address, small);
-  cudaMemcpy(address, &count, sizeof count, cudaMemcpyHostToDevice);
+  helper_write(address, count);
   require_sum(13);
 }

@@ -29,7 +29,7 @@ std::string outcome_of(const std::string& body) {
   std::string letters;
   for (const placeholder_use& use :
        address_flow(in, no_registrations).follow(machine(in), *decode(bytes(code), start), 0, 8)) {
-    letters += "wr?lsak!"[static_cast<int>(use.kind)];
+    if (!use.is_hand_over()) letters += "wr?lsak"[static_cast<int>(use.kind)];
   }
   return letters;
 }
