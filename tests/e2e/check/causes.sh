@@ -31,7 +31,7 @@ for files in app "main.o other.o"; do
     finds $name "split error" "add CUCONST_SHARE($name);" relink
   done
   finds by_wrapper "split error" "add CUCONST_SHARE(by_wrapper);" relink
-  finds counter "split error" "read it with cuconst::reduce" relink
+  finds counter "split error" "add CUCONST_SHARE(counter);" relink
   finds read_back_twice "split warning" "-rdc=true" relink
   finds "(anonymous namespace)::anonymous" "split error" "move it out of the anonymous namespace" relink
   finds has_namesake "split error" "declare it once, in a header" no-relink

@@ -16,7 +16,7 @@ for options in "" "--share=*"; do
   expect_status 1 "$CUCONST" fix ${options:+"$options"} bin/app
   [[ $(grep '^+CUCONST' out) == "+CUCONST_SHARE(curable);" ]] || fail "it shares more or less:"$'\n'"$(cat out err)"
   expect_advice lent "if a kernel writes through its address"
-  expect_advice lent "written in main.cu:"
+  expect_advice lent "through its address in main.cu:"
   expect_advice counter "cuconst::reduce"
   expect_advice callback "a device function's address means nothing in another file"
   expect_advice "(anonymous namespace)::anonymous" "move it out of the anonymous namespace"
