@@ -32,7 +32,7 @@ for files in app "main.o other.o"; do
   done
   finds by_wrapper "split error" "add CUCONST_SHARE(by_wrapper);" relink
   finds counter "split error" "add CUCONST_SHARE(counter);" relink
-  finds read_back_twice "split warning" "-rdc=true" relink
+  finds read_back_twice "split warning" "add CUCONST_SHARE(read_back_twice);" relink
   finds "(anonymous namespace)::anonymous" "split error" "move it out of the anonymous namespace" relink
   finds has_namesake "split error" "declare it once, in a header" no-relink
   finds rules "split error" "a device function's address means nothing in another file" no-relink
@@ -55,7 +55,7 @@ for files in app "main.o other.o"; do
   finds read_in_callback "placeholder warning" "cudaMemcpyFromSymbol" no-relink
   finds compared "placeholder warning" "cudaMemcpyFromSymbol" no-relink
   [[ $(variables true) == "$(LC_ALL=C sort -u expected)" ]] || fail "$files has: $(variables true)"
-  [[ $(variables .one_line_cures) == $'freed\nin_lambda' ]] || fail "one line cures: $(variables .one_line_cures)"
+  expect_json 'all(.findings[]; .one_line_cures == (.fix | startswith("add CUCONST_SHARE")))'
   expect_json '.unjudged == []'
   line=$(grep -n "the lambda's line" "$source/main.cu" | cut -d: -f1)
   expect_json ".findings[] | select(.variable == \"in_lambda\") | .writers[0].location.line == $line"
@@ -64,7 +64,7 @@ done
 # Without debug information the same faults show, and no function pointer is offered the relink.
 strip --strip-debug app
 check_json app
-[[ ${flags[*]} == *-O* ]] || finds read_back_twice "split warning" "-rdc=true" relink
+[[ ${flags[*]} == *-O* ]] || finds read_back_twice "split warning" "add CUCONST_SHARE(read_back_twice);" relink
 strip app
 check_json app
 finds freed "split error" "add CUCONST_SHARE(freed);" relink
