@@ -32,3 +32,12 @@ relink() {
 relink gravity drag
 relink gravity,drag ""
 relink '*' ""
+
+# The repair's copies join the variable that a plug-in shares with the macro.
+printf '%s\n' '#include <cuconst/declare.hpp>' 'CUCONST(float, gravity);' \
+  'void set_gravity(float value) { cudaMemcpyToSymbol(gravity, &value, sizeof value); }' >plugin.cu
+cuda "${flags[@]}" -Iinclude -shared -Xcompiler -fPIC plugin.cu "${shared_library[@]}" -o plugin.so
+check_json repaired plugin.so
+expect_json '.findings == []'
+expect_status 0 "$CUCONST" list --format json repaired plugin.so
+expect_json '.variables[] | select(.name == "gravity") | [.copies[].joined_group] == [1, 1, 1, 1]'
