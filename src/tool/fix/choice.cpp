@@ -2,7 +2,7 @@
 // that is declared elsewhere then neither gets the macro nor stands in the way of it.
 #include "tool/fix/choice.hpp"
 
-#include "names/identity.hpp"
+#include "names/grouping.hpp"
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
@@ -12,6 +12,7 @@ namespace cuconst::tool::fix {
 namespace {
 
 bool is_written_by_host(const copy* each) { return any(each->writers, is_host); }
+bool is_written_by_kernel(const copy* each) { return any(each->writers, is_certain_kernel); }
 bool is_shared(const copy* each) { return each->is_shared(); }
 
 // What `check` would advise if it took just these copies for one variable.
@@ -26,20 +27,20 @@ finding advice_for(const variable& of, const copy_list& copies) {
   return advice;
 }
 
-// Whether the library would take two declarations for one, or warn that it cannot tell. The types are not
+// Whether the library would take two declarations for one, or fail because it cannot tell. The types are not
 // known here, and so may be equal.
 bool would_be_confused(const std::string& name, const copy& one, const copy& other) {
-  const auto origin_of = [&](const copy& each) {
+  names::grouping groups;
+  const auto group_of = [&](const copy& each) {
     names::origin made;
     made.name = name;
     made.file = shown_declaration(each).file;
     made.line = shown_declaration(each).line;
     made.size = each.size;
     made.has_storage = made.may_repeat = true;
-    return made;
+    return groups.add(made).group;
   };
-  const names::relation found = names::relate(origin_of(one), origin_of(other));
-  return found.is_one || found.in_doubt;
+  return group_of(one) == group_of(other);
 }
 
 // A declaration for which one line is the cure.
@@ -99,6 +100,7 @@ class chooser {
     request wanted = request_for(of, group, splits, is_named);
     const auto needs_more = [&](const finding* each) { return !each->one_line_cures && groups.size() == 1; };
     const finding advice = advice_for(of, relatives);
+    const bool by_kernel = any(relatives, is_written_by_kernel);
 
     if (!any(relatives, [](const copy* each) { return !is_shared(each); })) {
       if (splits.empty()) result_.notes.push_back("the program already shares '" + of.name + "'");
@@ -106,10 +108,12 @@ class chooser {
       if (splits.empty()) explain_lone_namesake(of, group, groups);
     } else if (!advice.one_line_cures || any(splits, needs_more)) {
       if (splits.empty()) result_.left.push_back(advice);
+    } else if (by_kernel && wanted.severity == severity::warning) {
+      return;  // each file may keep its own on purpose, so the warning is left to the user
     } else if (wanted.declaration.file.empty()) {
       settled_.insert(splits.begin(), splits.end());
       undeclared_.emplace_back(std::move(wanted), splits.empty() ? advice.fix : splits[0]->fix);
-    } else if (is_named || any(relatives, is_written_by_host)) {
+    } else if (is_named || by_kernel || any(relatives, is_written_by_host)) {
       settled_.insert(splits.begin(), splits.end());
       candidates_.push_back({&of, group, std::move(wanted)});
     } else if (splits[0]->one_line_cures) {
@@ -126,7 +130,6 @@ class chooser {
     for (const copy* each : group) {
       wanted.binaries.insert(each->binary);
       wanted.sources.insert(each->source);
-      append_if(wanted.uploads, each->writers, is_host);
       wanted.device_linked |= each->is_device_linked();
     }
     if (wanted.device_linked && group.size() == 1) wanted.extern_declaration = group[0]->extern_declaration;
@@ -219,7 +222,6 @@ class chooser {
       if (earlier.variable != wanted.variable || !(earlier.declaration == wanted.declaration)) continue;
       earlier.binaries.insert(wanted.binaries.begin(), wanted.binaries.end());
       earlier.sources.insert(wanted.sources.begin(), wanted.sources.end());
-      earlier.uploads.insert(earlier.uploads.end(), wanted.uploads.begin(), wanted.uploads.end());
       earlier.device_linked |= wanted.device_linked;
       return;
     }

@@ -7,11 +7,10 @@ source "$CUCONST_SOURCE/tests/e2e/check/lib.sh"
 need_nvcc
 read -ra flags <<<"${1:--g}"
 
-ln -s "$CUCONST_LIB_DIR" lib  # nvcc breaks linker arguments at spaces
+use_library
 cp -r "$CUCONST_SOURCE/examples/manager" .
 sed -i 's/^__constant__/static &/' manager/world.cuh  # as -rdc needs
-cuda -std=c++17 "${flags[@]}" -I"$CUCONST_SOURCE/include" manager/*.cu -Llib -lcuconst -lcuconst_stub \
-  -Xlinker -rpath,"$work/lib" -o declared
+cuda -std=c++17 "${flags[@]}" -Iinclude manager/*.cu "${shared_library[@]}" -o declared
 strip -o declared-stripped declared
 for program in declared declared-stripped; do
   check_json "$program"
@@ -33,3 +32,12 @@ relink() {
 relink gravity drag
 relink gravity,drag ""
 relink '*' ""
+
+# The repair's copies join the variable that a plug-in shares with the macro.
+printf '%s\n' '#include <cuconst/declare.hpp>' 'CUCONST(float, gravity);' \
+  'void set_gravity(float value) { cudaMemcpyToSymbol(gravity, &value, sizeof value); }' >plugin.cu
+cuda "${flags[@]}" -Iinclude -shared -Xcompiler -fPIC plugin.cu "${shared_library[@]}" -o plugin.so
+check_json repaired plugin.so
+expect_json '.findings == []'
+expect_status 0 "$CUCONST" list --format json repaired plugin.so
+expect_json '.variables[] | select(.name == "gravity") | [.copies[].joined_group] == [1, 1, 1, 1]'
