@@ -42,7 +42,7 @@ LAYERS: dict[str, list[str]] = {
     "src/tool/elf/": ["src/tool/util/"],
     "src/tool/device/": [*TOOL_COMMON, "src/tool/elf/"],
     "src/tool/run/journal.": ["src/tool/util/"],
-    "src/tool/observer/": [*TOOL_COMMON, "src/tool/device/", "src/tool/run/journal."],
+    "src/tool/observer/": ["include/", *TOOL_COMMON, "src/tool/device/", "src/tool/run/journal."],
     "src/tool/inputs/": [*TOOL_COMMON, "src/tool/elf/", "src/tool/device/"],
     "src/tool/host/": ["include/", *TOOL_COMMON, "src/tool/elf/", "src/tool/device/"],
     "src/tool/host/x86_64/": ["include/", *TOOL_COMMON, "src/tool/elf/", "src/tool/host/"],

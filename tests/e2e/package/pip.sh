@@ -40,7 +40,7 @@ install_wheel() {
 
 install_from_git() {
   mkdir upstream
-  cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,README.md,cuconst.cpp,pyproject.toml,cmake,docs,include,src} upstream
+  cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,*.md,*.flags,cuconst.cpp,pyproject.toml,cmake,docs,include,src} upstream
   git -C upstream init -qb main
   git -C upstream add .
   git -C upstream -c user.name=test -c user.email=test@example.com commit -qm sources
@@ -95,7 +95,8 @@ cp -r "$CUCONST_SOURCE/examples/broken" .
 ln -s environment/bin/cuconst link
 prefix=$(./link --prefix)
 cp -r "$CUCONST_SOURCE/examples/manager" project
-expect_status 0 "$NVCC" -I "$prefix/include" project/*.cu "$prefix/share/cuconst/cuconst.cpp" -o plain
+expect_status 0 "$NVCC" -I "$prefix/include" project/*.cu "$prefix/share/cuconst/cuconst.cpp" \
+  -optf "$prefix/share/cuconst/link.flags" -o plain
 CUDA_VISIBLE_DEVICES='' expect_status 1 ./plain
 expect_text out "no GPU"
 
