@@ -74,8 +74,8 @@ int launch_kernel(dim3 block, void** arguments, hipStream_t stream) {
                                 : hipErrorNotSupported;
 }
 
-int add_node(hipGraphNode_t* made, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
-             const std::function<void(CUstream)>& step) {
+int add_event_node(hipGraphNode_t* made, hipGraph_t graph, const hipGraphNode_t* after, size_t count,
+                   const std::function<void(CUstream)>& step) {
   const auto* const first = reinterpret_cast<const CUgraphNode*>(after);
   CUgraph_st& real = *reinterpret_cast<CUgraph>(graph);
   real.suits_any = false;
@@ -217,11 +217,11 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
 }
 hipError_t hipGraphAddEventRecordNode(hipGraphNode_t* made, hipGraph_t graph, const hipGraphNode_t* after,
                                       size_t count, hipEvent_t event) {
-  FAKE_ENTRY(return fake::add_node(made, graph, after, count, fake::recording(as_cuda(event))));
+  FAKE_ENTRY(return fake::add_event_node(made, graph, after, count, fake::recording(as_cuda(event))));
 }
 hipError_t hipGraphAddEventWaitNode(hipGraphNode_t* made, hipGraph_t graph, const hipGraphNode_t* after,
                                     size_t count, hipEvent_t event) {
-  FAKE_ENTRY(return fake::add_node(made, graph, after, count, fake::waiting_for(as_cuda(event))));
+  FAKE_ENTRY(return fake::add_event_node(made, graph, after, count, fake::waiting_for(as_cuda(event))));
 }
 
 hipError_t hipGetSymbolAddress(void** address, const void* symbol) {

@@ -17,7 +17,7 @@ endfunction()
 
 # As a user's bare command line builds it. The end-to-end tests take this object too.
 gpu_objects(one_file "${PROJECT_SOURCE_DIR}/cuconst.cpp")
-target_compile_options(gpu_one_file PRIVATE "$<$<NOT:$<BOOL:${MSVC}>>:-O0;-Wpedantic>")
+target_compile_options(gpu_one_file PRIVATE "$<$<NOT:$<BOOL:${MSVC}>>:-O0;-g;-Wpedantic>")
 set_target_properties(gpu_one_file PROPERTIES CXX_VISIBILITY_PRESET default EXPORT_COMPILE_COMMANDS OFF)
 if(NOT CUCONST_ONLY_GPU_TESTS)
   file(GENERATE OUTPUT one_file.txt CONTENT "$<TARGET_OBJECTS:gpu_one_file>")

@@ -76,6 +76,7 @@ void Library::boot(const fake::machine& machine) {
   files.clear();
   fake::boot(machine);
   delete std::exchange(test_engine, new cuconst_lib::engine);
+  cuconst_lib::own_shortcuts.ask_context = nullptr;
   cuconst_lib::said_already().clear();
   static_cast<void>(cudaGetLastError());
   if (machine.devices == 0) return;

@@ -160,7 +160,7 @@ struct cuconst_table {
   int (*restore)(struct cuconst_route, struct cuconst_message*);
 
   /* The wrappers. */
-  const void* filters; /* see src/lib/filters.hpp */
+  void* shortcuts; /* see src/lib/shortcuts.hpp */
   struct cuconst_symbol (*resolve)(const void* argument, const struct cuconst_image* caller);
   int (*address_of)(void* variable, const void* placeholder, struct cuconst_image* caller, void** address);
   int (*transfer)(const struct cuconst_transfer*);

@@ -5,14 +5,14 @@
 
 #include <cuconst/detail/config.hpp>
 
-// This executable's or shared library's own cuconst_image. Only link.flags leads this name to it, so a link
-// without those flags fails, and the linker's message says what to add.
+// This executable's or shared library's own cuconst_image. Only `--wrap` in link.flags turns __real_X into X,
+// so a link without those flags fails, and the linker's message says what to add.
 #if CUCONST_DETAIL_IS_WINDOWS
 #define CUCONST_DETAIL_IMAGE cuconst_this_image
 #elif CUCONST_DETAIL_IS_AMD
-#define CUCONST_DETAIL_IMAGE cuconst_needs_link_hip_flags__add_that_file_after_an_at_sign
+#define CUCONST_DETAIL_IMAGE __real_cuconst_needs_link_hip_flags__add_that_file_after_an_at_sign
 #else
-#define CUCONST_DETAIL_IMAGE cuconst_needs_link_flags__add_that_file_with_optf_or_an_at_sign
+#define CUCONST_DETAIL_IMAGE __real_cuconst_needs_link_flags__add_that_file_with_optf_or_an_at_sign
 #endif
 extern "C" CUCONST_DETAIL_HIDDEN cuconst_image CUCONST_DETAIL_IMAGE;
 

@@ -44,7 +44,7 @@ int print_failure(bool has_runtime_call) noexcept {
 }
 
 cuconst_symbol resolve_shared(engine& engine, const void* argument, const cuconst_image* caller) {
-  if (!own_filters.may_be_placeholder(number(argument))) return {};
+  if (!own_shortcuts.may_be_placeholder(number(argument))) return {};
   const std::lock_guard lock(engine.mutex);
   return engine.shared.symbol_at(argument, caller);
 }
@@ -199,7 +199,7 @@ void add_typed_entries(cuconst_table& table) {
 }
 
 void add_entries_for_wrappers(cuconst_table& table) {
-  table.filters = &own_filters;
+  table.shortcuts = &own_shortcuts;
   table.resolve = [](const void* argument, const cuconst_image* caller) {
     cuconst_symbol found{nullptr, argument, 0};
     quietly([&] { found = resolve(own_engine(), argument, caller); });

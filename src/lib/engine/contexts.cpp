@@ -79,6 +79,7 @@ gpu& engine::driver() {
   if (known != nullptr) return *known;
   std::unique_ptr<gpu> made(gpu::open());
   if (!opened.compare_exchange_strong(known, made.get())) return *known;
+  own_shortcuts.ask_context = made->context_function();
   if (on_opening != nullptr) on_opening(*made);
   return *made.release();
 }

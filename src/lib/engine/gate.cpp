@@ -5,8 +5,7 @@
 namespace CUCONST_LIB {
 namespace {
 
-// A slot holds a stream's handle, or a context's with one of the first two marks. Handles leave these bits
-// free.
+// Handles leave these bits of a key free.
 constexpr std::uintptr_t legacy_mark = 1;
 constexpr std::uintptr_t per_thread_mark = 2;
 constexpr std::uintptr_t examined_mark =
@@ -15,7 +14,7 @@ constexpr std::uintptr_t examined_mark =
 }  // namespace
 
 std::atomic<std::uintptr_t>& gate::claim(slots& among, std::uintptr_t key) {
-  const std::size_t start = os::this_thread() * 0x9E3779B97F4A7C15U >> 32;
+  const std::size_t start = cuconst_shortcuts::first_slot(key);
   for (;; os::pause()) {
     for (std::size_t step = 0; step < slot_count; ++step) {
       std::atomic<std::uintptr_t>& slot = among[(start + step) % slot_count];
@@ -42,10 +41,7 @@ bool gate::pass::is_ordered_with(std::atomic<std::uintptr_t>& theirs) const {
 }
 
 gate::pass::pass(gate& through, side of, gpu& driver, context_handle context, stream_handle stream)
-    : gate_(through),
-      side_(of),
-      driver_(driver),
-      key_(is_default(stream) ? number(context) | number(stream) : number(stream)) {
+    : gate_(through), side_(of), driver_(driver), key_(cuconst_shortcuts::key_of(context, stream)) {
   if (of == side::write) {
     slot_ = &claim(gate_.writes_, key_);
     ++gate_.write_count_;
@@ -71,7 +67,7 @@ std::atomic<std::uintptr_t>* gate::pass::write_in_the_way() const {
 }
 
 void gate::pass::leave() {
-  for (std::uintptr_t own = key_; !slot_->compare_exchange_strong(own, 0); own = key_) os::pause();
+  cuconst_shortcuts::leave(*slot_, key_);
   if (side_ == side::write) --gate_.write_count_;
 }
 

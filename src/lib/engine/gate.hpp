@@ -10,6 +10,7 @@
 #include <atomic>
 
 #include "../gpu/gpu.hpp"
+#include "../shortcuts.hpp"
 
 namespace CUCONST_LIB {
 
@@ -42,9 +43,9 @@ class gate {
   using slots = std::atomic<std::uintptr_t>[slot_count];
   static std::atomic<std::uintptr_t>& claim(slots& among, std::uintptr_t key);
 
-  slots launches_ = {};
+  slots& launches_ = own_shortcuts.launch_slots;
   slots writes_ = {};
-  std::atomic<int> write_count_{0};
+  std::atomic<int>& write_count_ = own_shortcuts.write_count;
 };
 
 }  // namespace CUCONST_LIB

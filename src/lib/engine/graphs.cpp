@@ -39,7 +39,7 @@ namespace {
 // Calls visit(graph, nodes) for the graph, its children and the bodies of its conditional nodes.
 void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
                    const std::function<void(graph_handle, const std::vector<described_node>&)>& visit) {
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   std::vector<described_node> nodes;
   std::vector<graph_handle> parts;
   for (node_handle each : editor.nodes_of(graph)) {
@@ -74,7 +74,7 @@ void redirect_gone(engine& engine, const std::vector<described_node>& nodes) {
   for (const described_node& each : nodes) {
     for (auto [twin, end] = twins.equal_range(each.facts.targets[0]); twin != end; ++twin) {
       if (!each.facts.writes_same_bytes_as(*twin->second.first)) continue;
-      editor_of(engine)->aim(each.node, twin->second.second, 0);
+      editor_of(engine).aim(each.node, twin->second.second, 0);
       break;
     }
   }
@@ -156,7 +156,7 @@ void forget(engine& engine, runnable_handle handle) {
     engine.kept_graphs.erase(gone->graph);
     if (!kept.is_destroyed) return;
   }
-  editor_of(engine)->destroy(gone->graph);
+  editor_of(engine).destroy(gone->graph);
 }
 
 // An update leaves a runnable with the handles of its first graph, so they stay good only if each node writes
@@ -177,7 +177,7 @@ void take_update(engine& engine, runnable_handle handle, std::vector<node_write>
   }
   for (const node_write& each : known->writes) {
     if (!is_whole && !matches) writes.push_back(each);
-    if (is_whole && each.is_off) editor_of(engine)->enable(handle, each.node, true);
+    if (is_whole && each.is_off) editor_of(engine).enable(handle, each.node, true);
   }
   known->writes = std::move(writes);
   remember(engine, handle, known);
@@ -228,7 +228,7 @@ int change(engine& engine, const cuconst_graph_call& asked) {
 // The twins that are in use follow the program's node.
 void follow_enabling(engine& engine, runnable_handle handle, node_handle node) {
   const std::shared_ptr<runnable> known = find_runnable(engine, handle);
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   const bool is_enabled = editor.is_enabled(handle, node);
   for (node_handle twin : twins_with(engine, node)) {
     const auto is_in_use = [&](const node_write& each) {
@@ -273,7 +273,7 @@ void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
     if (!each.is_off && each.site.copy_id != 0 && found_with_id(*here, each.site.copy_id) == nullptr) {
       if (each.node == nullptr)
         fail_because("it writes a plug-in that has been unloaded", code::illegal_state);
-      editor_of(engine)->enable(handle, each.node, false);
+      editor_of(engine).enable(handle, each.node, false);
       each.is_off = true;
     }
     if (!each.is_off) ++counts[{here, part.first, part.end}][each.site.start];
@@ -326,8 +326,8 @@ int follow_graph_call(engine& engine, const cuconst_graph_call& asked) {
   const auto pass_on = [&] {
     return asked.call != nullptr ? asked.call->make(asked.call, nullptr, nullptr, nullptr) : 0;
   };
-  const bool names_a_site = own_filters.may_be_in_site(number(asked.to.address)) ||
-                            own_filters.may_be_in_site(number(asked.from.address));
+  const bool names_a_site = own_shortcuts.may_be_in_site(number(asked.to.address)) ||
+                            own_shortcuts.may_be_in_site(number(asked.from.address));
   switch (asked.step) {
     case CUCONST_CAPTURE_BEGUN:
       engine.sees_graphs = true;

@@ -3,20 +3,13 @@
 // is *ready* there, until the engine's epoch changes.
 //
 // Nearly all launches find their image ready, and must learn that without a lock. So a hash of all that the
-// answer depends on is kept in a small table.
+// answer depends on is kept in a small table, where the wrappers look for themselves.
 #include "engine.hpp"
 #include "graphs.hpp"
 #include "value.hpp"
 
 namespace CUCONST_LIB {
 namespace {
-
-std::uint64_t hash_of(std::uint64_t epoch, context_handle context, const void* caller, const void* kernel) {
-  std::uint64_t hash = epoch;
-  for (const std::uint64_t part : {number(context), number(caller), number(kernel), std::uintptr_t{0}})
-    hash = ((hash ^ hash >> 29) * 0x9E3779B97F4A7C15U) ^ part;
-  return hash;
-}
 
 std::vector<variable_state*> states_within(engine& engine, context& where, const reach& wanted) {
   std::vector<variable_state*> states;
@@ -131,8 +124,8 @@ context_handle prepare(engine& engine, const void* kernel, const cuconst_route& 
   if (epoch == 0) return nullptr;
   context_handle handle = runtime_context(engine, path.caller, true);
   if (handle == nullptr) return nullptr;
-  const std::uint64_t hash = hash_of(epoch, handle, path.caller, kernel);
-  std::atomic<std::uint64_t>& known = engine.ready_launches[(hash >> 32) % std::size(engine.ready_launches)];
+  const std::uint64_t hash = cuconst_shortcuts::hash_of(epoch, handle, path.caller, kernel);
+  std::atomic<std::uint64_t>& known = own_shortcuts.ready_entry(hash);
   if (known.load(std::memory_order_acquire) != hash && make_ready(engine, handle, kernel, path)) known = hash;
   return handle;
 } catch (const failure& cause) {

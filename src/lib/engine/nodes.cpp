@@ -45,7 +45,7 @@ void add_choice(engine& engine, graph_handle graph, node_handle node, const site
     if (!copies_may_differ(here)) return;
     handle = here.device->handle;
   }
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   const in_context inside(engine, handle);
   const temporary_stream stream(engine.driver(), handle);
   editor.begin_part(stream.handle());
@@ -65,7 +65,7 @@ void add_choice(engine& engine, graph_handle graph, node_handle node, const site
 void add_twins(engine& engine, graph_handle graph, node_handle node, const site_byte& to,
                const std::set<address>& targets, const cuconst_image* caller) {
   variable_state& here = *to.here;
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   engine.has_graph_writes = true;
   const turn mine(engine, here, {reach::everything, caller});
   provide_spare(engine, here);
@@ -77,6 +77,8 @@ void add_twins(engine& engine, graph_handle graph, node_handle node, const site_
   }
   if (last != nullptr) editor.connect(graph, last, node, true);
 }
+
+bool can_edit_graphs(engine& engine) { return os::sees_launches && engine.driver().graphs() != nullptr; }
 
 // Without an editor, only a node that needs no twin can be right.
 int set_plain_node(engine& engine, const cuconst_graph_call& asked) {
@@ -137,7 +139,11 @@ bool can_lose_twins(graph_editor& editor, const std::vector<node_handle>& chain,
 
 }  // namespace
 
-graph_editor* editor_of(engine& engine) { return os::sees_launches ? engine.driver().graphs() : nullptr; }
+graph_editor& editor_of(engine& engine) {
+  if (!can_edit_graphs(engine))
+    fail_because("cuconst cannot change a graph on this platform", code::not_supported);
+  return *engine.driver().graphs();
+}
 
 bool is_between_sites(engine& engine, const node_facts& facts, const site_byte& to) {
   const site_byte from = site_at(engine, facts.source);
@@ -145,7 +151,7 @@ bool is_between_sites(engine& engine, const node_facts& facts, const site_byte& 
 }
 
 std::vector<node_handle> twins_with(engine& engine, node_handle node) {
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   const node_facts facts = editor.describe(node, nullptr);
   const site_byte to = target_of(engine, facts);
   std::vector<node_handle> chain{node};
@@ -179,7 +185,7 @@ std::vector<node_handle> twins_with(engine& engine, node_handle node) {
 
 void complete_nodes(engine& engine, graph_handle graph, const std::vector<described_node>& nodes,
                     const cuconst_image* caller, bool may_grow) {
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   // The nodes of a captured value are side by side, and nothing else has its source.
   std::map<address, std::vector<node_handle>> of_values;
   for (const auto& [node, facts] : nodes) {
@@ -205,12 +211,12 @@ void complete_nodes(engine& engine, graph_handle graph, const std::vector<descri
 }
 
 int add_node(engine& engine, const cuconst_graph_call& asked) {
-  graph_editor* const editor = editor_of(engine);
-  if (editor == nullptr) return set_plain_node(engine, asked);
+  if (!can_edit_graphs(engine)) return set_plain_node(engine, asked);
+  graph_editor& editor = editor_of(engine);
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   engine.sees_graphs = true;
   try {
-    const node_facts facts = editor->describe(*asked.node, nullptr);
+    const node_facts facts = editor.describe(*asked.node, nullptr);
     const site_byte from = site_at(engine, facts.source);
     const site_byte to = target_of(engine, facts);
     if (is_between_sites(engine, facts, to)) return 0;
@@ -221,7 +227,7 @@ int add_node(engine& engine, const cuconst_graph_call& asked) {
     const turn mine(engine, *to.here);
     engine.storage.keep(to.here->device, asked.graph, {note_graph_write(*to.here, part_at(to, facts.span))});
   } catch (failure& cause) {
-    editor->remove(*asked.node);
+    editor.remove(*asked.node);
     throw failure{"cannot add this node: " + cause.message, code::illegal_state, true};
   }
   return 0;
@@ -229,8 +235,8 @@ int add_node(engine& engine, const cuconst_graph_call& asked) {
 
 int change_node(engine& engine, const cuconst_graph_call& asked, std::vector<node_handle>& changed,
                 std::vector<node_write>& writes) {
-  if (editor_of(engine) == nullptr) return set_plain_node(engine, asked);
-  graph_editor& editor = *editor_of(engine);
+  if (!can_edit_graphs(engine)) return set_plain_node(engine, asked);
+  graph_editor& editor = editor_of(engine);
   node_handle node = *asked.node;
   runnable_handle runnable = asked.runnable != nullptr ? *asked.runnable : nullptr;
   const node_facts before = editor.describe(node, nullptr);
@@ -275,14 +281,14 @@ int remove_node(engine& engine, const cuconst_graph_call& asked) {
   const std::vector<node_handle> chain = twins_with(engine, *asked.node);
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   for (node_handle each : chain) {
-    if (each != *asked.node) editor_of(engine)->remove(each);
+    if (each != *asked.node) editor_of(engine).remove(each);
   }
   return 0;
 }
 
 // An edge to a node must lead to the first of its twins too, and one from a node must come from the last.
 void follow_edge(engine& engine, graph_handle graph, node_handle from, node_handle to, bool is_added) {
-  graph_editor& editor = *editor_of(engine);
+  graph_editor& editor = editor_of(engine);
   const auto chain_of = [&](node_handle node) {
     const bool is_captured_value = engine.storage.has(editor.describe(node, nullptr).source);
     return is_captured_value ? std::vector<node_handle>{node} : twins_with(engine, node);

@@ -13,8 +13,8 @@ struct node_write {
   bool is_off = false;  // its copy has been unloaded
 };
 
-// Null where the library cannot follow graphs.
-graph_editor* editor_of(engine& engine);
+// Throws a failure where the library cannot follow graphs.
+graph_editor& editor_of(engine& engine);
 
 // Whether it only copies a variable's bytes from one site to another, as launch.cpp's catching up does.
 bool is_between_sites(engine& engine, const node_facts& facts, const site_byte& to);

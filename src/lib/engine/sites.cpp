@@ -196,7 +196,7 @@ void admit(engine& engine, variable_state& here, const std::vector<question>& an
 
 void note_address(engine& engine, const known_address& site, std::size_t size) {
   const address end = site.start + size;
-  own_filters.add_site(site.start, size);
+  own_shortcuts.add_site(site.start, size);
   const std::lock_guard lock(engine.mutex);
   // Whatever overlaps it is from before a reset or an unload.
   auto old = engine.addresses.upper_bound(site.start);
@@ -205,7 +205,7 @@ void note_address(engine& engine, const known_address& site, std::size_t size) {
 }
 
 site_byte site_at(engine& engine, address byte) {
-  if (!own_filters.may_be_in_site(byte)) return {};
+  if (!own_shortcuts.may_be_in_site(byte)) return {};
   site_byte found;
   {
     const std::lock_guard lock(engine.mutex);

@@ -184,9 +184,7 @@ struct engine {
 
   std::map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 
-  // launch.cpp explains these. The epoch is 0 until there is a copy, and changes when any may need finding.
-  std::atomic<std::uint64_t> epoch{0};
-  std::atomic<std::uint64_t> ready_launches[1024] = {};
+  std::atomic<std::uint64_t>& epoch = own_shortcuts.epoch;  // launch.cpp explains it
   gate stream_gate;
 
   // graphs.cpp explains these.

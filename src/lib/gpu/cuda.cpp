@@ -86,6 +86,10 @@ class cuda final : public gpu {
     return context;
   }
 
+  context_getter context_function() override {
+    return reinterpret_cast<context_getter>(reinterpret_cast<void*>(cu.CtxGetCurrent));
+  }
+
   context_handle context_of(stream_handle stream) override {
     CUcontext context = nullptr;
     check(cu.StreamGetCtx(raw(stream), &context), "find the stream's device");

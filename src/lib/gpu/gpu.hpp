@@ -100,6 +100,9 @@ class gpu {
   virtual int device_count() = 0;
   virtual context_handle start(int device) = 0;
   virtual context_handle current() = 0;  // null if there is none
+  // The driver's own function for that, if it has one.
+  using context_getter = int (*)(context_handle*);
+  virtual context_getter context_function() { return nullptr; }
   virtual context_handle context_of(stream_handle stream) = 0;
   virtual context_handle enter(context_handle context) = 0;
   virtual void leave(context_handle before) noexcept = 0;

@@ -134,7 +134,7 @@ copy& registry::add_named(const cuconst_declaration& declared, const char* objec
 copy& registry::attach(variable& owner, const cuconst_declaration& declared, std::string objection) {
   placeholder_entry& entry = by_placeholder_[number(declared.placeholder_)];
   if (entry.users++ == 0) entry = {&owner, declared.size_, nullptr, 1};
-  own_filters.add_placeholder(number(declared.placeholder_));
+  own_shortcuts.add_placeholder(number(declared.placeholder_));
 
   image& in = images_[declared.image_];
   if (in.copies++ == 0) {

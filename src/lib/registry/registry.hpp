@@ -15,8 +15,8 @@
 #include <vector>
 
 #include "../../names/grouping.hpp"
-#include "../filters.hpp"
 #include "../os/os.hpp"
+#include "../shortcuts.hpp"
 
 namespace CUCONST_LIB {
 

@@ -69,7 +69,7 @@ status set_any_node(const graph_step& step, family caller, any_node*& node, stat
 
   const auto make = [&] { return real(arguments...); };
   program_call call(make);
-  const cuconst_route only_names{nullptr, CUCONST_IN_ORDER, &CUCONST_OWN_IMAGE};
+  const cuconst_route only_names{nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE};
   if (node->type == any_node::kernel_type)
     return call.conclude(serving_table().launch(node->kernel_or_child, nullptr, &only_names, &call), caller);
   status result = make();

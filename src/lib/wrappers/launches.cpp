@@ -8,11 +8,34 @@ namespace {
 // `kernel` is a kernel's host function, or null for one of this image's. The route has no stream if the call
 // only names the kernel.
 template <class... Parameters, class... Arguments>
-status launch(const void* kernel, void* runnable, const cuconst_route& path, family caller,
-              status (*real)(Parameters...), Arguments&... arguments) {
+status launch_by_engine(const void* kernel, void* runnable, const cuconst_route& path, family caller,
+                        status (*real)(Parameters...), Arguments&... arguments) {
   const auto make = [&] { return real(arguments...); };
   program_call call(make);
   return call.conclude(serving_table().launch(kernel, runnable, &path, &call), caller);
+}
+
+// The engine's `launch` for the usual case: the kernel's image is ready, and no write is in the gate.
+template <class... Parameters, class... Arguments>
+__attribute__((always_inline)) inline status launch_kernel(const void* kernel, const cuconst_route& path,
+                                                           family caller, status (*real)(Parameters...),
+                                                           Arguments... arguments) {
+  cuconst_shortcuts& known = shortcuts();
+  const auto ask_context = known.ask_context.load(std::memory_order_acquire);
+  void* context = nullptr;
+  if (ask_context != nullptr && ask_context(&context) == 0) {
+    const std::uint64_t hash = known.hash_of(known.epoch, context, path.caller, kernel);
+    const std::uintptr_t key = known.key_of(context, path.stream);
+    std::atomic<std::uintptr_t>& slot = known.launch_slots[known.first_slot(key)];
+    std::uintptr_t empty = 0;
+    if (known.ready_entry(hash) == hash && slot.compare_exchange_strong(empty, key)) {
+      const bool is_free = known.write_count == 0;
+      const status result = is_free ? real(arguments...) : success;
+      known.leave(slot, key);
+      if (is_free) return result;
+    }
+  }
+  return launch_by_engine(kernel, nullptr, path, caller, real, arguments...);
 }
 
 cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_IN_ORDER, stream); }
@@ -22,17 +45,17 @@ cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_
 #define CUCONST_KERNEL_LAUNCH(name, zero, kernel)                                                            \
   CUCONST_WRAP(                                                                                              \
       name, (const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, stream_t stream), \
-      return launch(kernel, nullptr, on(zero, stream), zero, real, function, grid, block, arguments, shared, \
-                    stream))
+      return launch_kernel(kernel, on(zero, stream), zero, real, function, grid, block, arguments, shared,   \
+                           stream))
 #define CUCONST_GRAPH_LAUNCH(name, zero)                \
   CUCONST_WRAP(name, (void* runnable, stream_t stream), \
-               return launch(nullptr, runnable, on(zero, stream), zero, real, runnable, stream))
-#define CUCONST_MODULE_LAUNCH(name, zero)                                                                \
-  CUCONST_WRAP(name,                                                                                     \
-               (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,  \
-                unsigned block_z, unsigned shared, stream_t stream, void** arguments, void** extra),     \
-               return launch(nullptr, nullptr, on(zero, stream), zero, real, function, x, y, z, block_x, \
-                             block_y, block_z, shared, stream, arguments, extra))
+               return launch_by_engine(nullptr, runnable, on(zero, stream), zero, real, runnable, stream))
+#define CUCONST_MODULE_LAUNCH(name, zero)                                                               \
+  CUCONST_WRAP(name,                                                                                    \
+               (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, \
+                unsigned block_z, unsigned shared, stream_t stream, void** arguments, void** extra),    \
+               return launch_kernel(nullptr, on(zero, stream), zero, real, function, x, y, z, block_x,  \
+                                    block_y, block_z, shared, stream, arguments, extra))
 
 #define CUCONST_RUNTIME_LAUNCHES(api, ptds, ptsz, zero)                     \
   CUCONST_KERNEL_LAUNCH(api##LaunchKernel##ptsz, zero, function)            \
@@ -41,10 +64,10 @@ cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_
 CUCONST_FOR_RUNTIME_STREAMS(CUCONST_RUNTIME_LAUNCHES)
 
 // The parameters of a kernel node begin with its function.
-#define CUCONST_NAMING(name, kernel, parameters, arguments)                                                  \
-  CUCONST_WRAP(name, parameters,                                                                             \
-               return launch(kernel, nullptr, {nullptr, CUCONST_IN_ORDER, &CUCONST_OWN_IMAGE}, legacy, real, \
-                             CUCONST_LIST arguments))
+#define CUCONST_NAMING(name, kernel, parameters, arguments)                                                 \
+  CUCONST_WRAP(name, parameters,                                                                            \
+               return launch_by_engine(kernel, nullptr, {nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE}, \
+                                       legacy, real, CUCONST_LIST arguments))
 #define CUCONST_KERNEL_OF(node) ((node) != nullptr ? *(node) : nullptr)
 #define CUCONST_NAMINGS(api)                                                                               \
   CUCONST_NAMING(api##GetFuncBySymbol, function, (void* result, const void* function), (result, function)) \
@@ -63,31 +86,31 @@ CUCONST_MODULE_LAUNCH(hipModuleLaunchKernel, legacy)
 CUCONST_WRAP(hipExtLaunchKernel,
              (const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, stream_t stream,
               void* start, void* stop, int flags),
-             return launch(function, nullptr, on(legacy, stream), legacy, real, function, grid, block,
-                           arguments, shared, stream, start, stop, flags))
+             return launch_kernel(function, on(legacy, stream), legacy, real, function, grid, block,
+                                  arguments, shared, stream, start, stop, flags))
 #else
 // nvcc 13 turns <<<...>>> into the first of these, with a handle for the kernel.
-#define CUCONST_CUDA_LAUNCHES(api, ptds, ptsz, zero)                                                        \
-  CUCONST_KERNEL_LAUNCH(__##api##LaunchKernel##ptsz, zero, nullptr)                                         \
-  CUCONST_WRAP(api##LaunchKernelExC##ptsz,                                                                  \
-               (const cudaLaunchConfig_t* shape, const void* function, void** arguments),                   \
-               return launch(function, nullptr, on(zero, shape != nullptr ? shape->stream : nullptr), zero, \
-                             real, shape, function, arguments))
+#define CUCONST_CUDA_LAUNCHES(api, ptds, ptsz, zero)                                                      \
+  CUCONST_KERNEL_LAUNCH(__##api##LaunchKernel##ptsz, zero, nullptr)                                       \
+  CUCONST_WRAP(api##LaunchKernelExC##ptsz,                                                                \
+               (const cudaLaunchConfig_t* shape, const void* function, void** arguments),                 \
+               return launch_kernel(function, on(zero, shape != nullptr ? shape->stream : nullptr), zero, \
+                                    real, shape, function, arguments))
 CUCONST_FOR_RUNTIME_STREAMS(CUCONST_CUDA_LAUNCHES)
 CUCONST_NAMING(cudaGetKernel, function, (void* result, const void* function), (result, function))
 
-#define CUCONST_DRIVER_LAUNCHES(api, ptds, ptsz, zero)                                                      \
-  CUCONST_MODULE_LAUNCH(api##LaunchKernel##ptsz, zero)                                                      \
-  CUCONST_GRAPH_LAUNCH(api##GraphLaunch##ptsz, zero)                                                        \
-  CUCONST_WRAP(api##LaunchCooperativeKernel##ptsz,                                                          \
-               (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,     \
-                unsigned block_z, unsigned shared, stream_t stream, void** arguments),                      \
-               return launch(nullptr, nullptr, on(zero, stream), zero, real, function, x, y, z, block_x,    \
-                             block_y, block_z, shared, stream, arguments))                                  \
-  CUCONST_WRAP(api##LaunchKernelEx##ptsz,                                                                   \
-               (const CUlaunchConfig* shape, void* function, void** arguments, void** extra),               \
-               return launch(nullptr, nullptr, on(zero, shape != nullptr ? shape->hStream : nullptr), zero, \
-                             real, shape, function, arguments, extra))
+#define CUCONST_DRIVER_LAUNCHES(api, ptds, ptsz, zero)                                                    \
+  CUCONST_MODULE_LAUNCH(api##LaunchKernel##ptsz, zero)                                                    \
+  CUCONST_GRAPH_LAUNCH(api##GraphLaunch##ptsz, zero)                                                      \
+  CUCONST_WRAP(api##LaunchCooperativeKernel##ptsz,                                                        \
+               (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,   \
+                unsigned block_z, unsigned shared, stream_t stream, void** arguments),                    \
+               return launch_kernel(nullptr, on(zero, stream), zero, real, function, x, y, z, block_x,    \
+                                    block_y, block_z, shared, stream, arguments))                         \
+  CUCONST_WRAP(api##LaunchKernelEx##ptsz,                                                                 \
+               (const CUlaunchConfig* shape, void* function, void** arguments, void** extra),             \
+               return launch_kernel(nullptr, on(zero, shape != nullptr ? shape->hStream : nullptr), zero, \
+                                    real, shape, function, arguments, extra))
 CUCONST_FOR_DRIVER_STREAMS(CUCONST_DRIVER_LAUNCHES)
 CUCONST_WRAP(cuDevicePrimaryCtxReset_v2, (int device),
              if (device >= 0) serving_table().context_ending(nullptr, device);

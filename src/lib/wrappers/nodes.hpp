@@ -17,7 +17,7 @@ struct graph_step : cuconst_graph_call {
                            and_other,
                            {},
                            {},
-                           &CUCONST_OWN_IMAGE,
+                           &CUCONST_DETAIL_IMAGE,
                            nullptr} {}
 };
 

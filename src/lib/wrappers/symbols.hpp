@@ -14,13 +14,13 @@ class symbol_argument : public cuconst_symbol {
  public:
   explicit symbol_argument(const void* argument) : cuconst_symbol{nullptr, argument, 0}, argument_(argument) {
     if (!is_plain(argument))
-      static_cast<cuconst_symbol&>(*this) = serving_table().resolve(argument, &CUCONST_OWN_IMAGE);
+      static_cast<cuconst_symbol&>(*this) = serving_table().resolve(argument, &CUCONST_DETAIL_IMAGE);
   }
 
   // Whether it is known to be a symbol that is not shared.
   static bool is_plain(const void* argument) {
     return accepted(argument).load(std::memory_order_relaxed) == argument &&
-           !filters().may_be_placeholder(number(argument));
+           !shortcuts().may_be_placeholder(number(argument));
   }
 
   bool is_shared() const { return variable != nullptr; }
@@ -42,7 +42,7 @@ class symbol_argument : public cuconst_symbol {
   status find_address(void** result) const {
     if (!is_shared()) return after(real_symbol_address(result, placeholder));
     if (result == nullptr) return noted(code::invalid_value);
-    const int code = serving_table().address_of(variable, placeholder, &CUCONST_OWN_IMAGE, result);
+    const int code = serving_table().address_of(variable, placeholder, &CUCONST_DETAIL_IMAGE, result);
     if (!is_runtimes_own(code) || placeholder == nullptr) return noted(code);
     const status own = real_symbol_address(result, placeholder);
     return own != success ? own : noted(code);

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <cuconst/detail/calls.hpp>
 
-#include "../filters.hpp"
+#include "../shortcuts.hpp"
 
 #if !CUCONST_DETAIL_IS_WINDOWS
 #include <dlfcn.h>
@@ -22,7 +22,6 @@
 // the runtime, because no runtime has all these calls, and an image may have no runtime at all.
 #if CUCONST_DETAIL_IS_WINDOWS
 #define CUCONST_WEAK
-#define CUCONST_OWN_IMAGE CUCONST_DETAIL_IMAGE
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \
   extern "C" status name parameters;                               \
   inline status alias parameters { return name arguments; }
@@ -34,9 +33,6 @@
   }
 #else
 #define CUCONST_WEAK __attribute__((weak, used, visibility("hidden")))
-#define CUCONST_PASTE(left, right) left##right
-#define CUCONST_WRAPPER_OF(name) CUCONST_PASTE(__wrap_, name)
-#define CUCONST_OWN_IMAGE CUCONST_WRAPPER_OF(CUCONST_DETAIL_IMAGE)
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \
   extern "C" __attribute__((weak, visibility("default")))          \
   status cuconst_##alias parameters __asm__(#prefix #name);        \
@@ -66,9 +62,6 @@
 
 #define CUCONST_LIST(...) __VA_ARGS__
 
-// The image that the headers' name for it is led to.
-extern "C" CUCONST_DETAIL_HIDDEN cuconst_image CUCONST_OWN_IMAGE;
-
 namespace CUCONST_LIB {
 namespace wrappers {
 
@@ -85,10 +78,8 @@ inline const cuconst_table& serving_table() {
   return table != nullptr ? *table : *(known = &cuconst::detail::serving_table());
 }
 
-inline const cuconst_filters& filters() {
-  return *static_cast<const cuconst_filters*>(serving_table().filters);
-}
-inline bool may_be_in_site(const void* address) { return filters().may_be_in_site(number(address)); }
+inline cuconst_shortcuts& shortcuts() { return *static_cast<cuconst_shortcuts*>(serving_table().shortcuts); }
+inline bool may_be_in_site(const void* address) { return shortcuts().may_be_in_site(number(address)); }
 
 // What stream 0 means to a call, and whether it is the runtime's, which has a last error.
 enum family { legacy, per_thread, legacy_of_driver, per_thread_of_driver };
@@ -97,7 +88,7 @@ inline cuconst_route route(family of, int how, stream_t stream = nullptr) {
   const bool is_per_thread = of == per_thread || of == per_thread_of_driver;
   return {is_per_thread ? cuconst::detail::named_stream<true>(stream)
                         : cuconst::detail::named_stream<false>(stream),
-          how, &CUCONST_OWN_IMAGE};
+          how, &CUCONST_DETAIL_IMAGE};
 }
 
 #if !CUCONST_DETAIL_IS_WINDOWS

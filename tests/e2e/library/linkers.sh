@@ -1,5 +1,5 @@
 #!/bin/bash
-# linkers.sh MACHINE: every linker takes link.flags, also under LTO and in a shared library. A link without them
+# linkers.sh MACHINE: every linker takes link.flags, also with debug information, under LTO and in a shared library. A link without them
 # fails, and names them.
 # shellcheck source=tests/e2e/library/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/library/lib.sh"
@@ -15,7 +15,7 @@ int main(void) {
   printf("%d %d %d", status, read_steps(), second());
 }
 SOURCE
-"${nvcc[@]}" -c "$here/programs/part.cu" -o first.o
+"${nvcc[@]}" -c "$here/programs/part.cu" -o first.o -g -O2
 "${nvcc[@]}" -c "$here/programs/part.cu" -o second.o -DREADER=second
 cc -c -O2 -fPIC -flto -ffat-lto-objects -isystem "$CUDA_INCLUDE" main.c
 ar rcs libprebuilt.a main.o
@@ -46,5 +46,5 @@ for linker in bfd gold lld mold; do
 done
 
 # With the library's own code in the same optimisation as the calls.
-"$CXX" "${host_flags[@]}" -O1 -flto=auto first.o second.o main.o "$CUCONST_SOURCE/cuconst.cpp" "$flags" "${runtime[@]}" -o app
+"$CXX" "${host_flags[@]}" -g -O1 -flto=auto first.o second.o main.o "$CUCONST_SOURCE/cuconst.cpp" "$flags" "${runtime[@]}" -o app
 expect_output "0 7 7" ./app
