@@ -63,6 +63,7 @@ void find_write_without_macro(const variable& of, const copy& lone, judgement& s
   finding result = finding_about(of.name, lone, severity::error);
   append_if(result.writers, lone.writers, is_upload);
   const bool is_read = !lone.readers.empty() || lone.is_open() || (lone.lacks_ptx() && lone.has_kernels);
+  bool is_proven_kin = false;
   copy_list involved;
   for (const copy& each : of.copies) {
     if (!each.by_macro.is_written || each.size != lone.size || each.constant != lone.constant) continue;
@@ -70,13 +71,16 @@ void find_write_without_macro(const variable& of, const copy& lone, judgement& s
     if (kin == kinship::unrelated || (kin == kinship::unknown && is_read)) continue;
     append_if(result.readers, each.readers, is_certain_kernel);
     involved.push_back(&each);
+    is_proven_kin |= kin == kinship::one_variable;
   }
   if (result.writers.empty() || result.readers.empty()) return;
   result.message = "'" + of.name + "' is shared, but " + lone.source +
                    " lacks the macro, so its write reaches only its own copy";
-  if (is_read) {
+  if (is_read || !is_proven_kin) {
     result.severity = severity::warning;
-    result.details.emplace_back("that copy is read too, so the file may keep its own on purpose");
+    result.details.emplace_back(
+        is_read ? "that copy is read too, so the file may keep its own on purpose"
+                : "that copy may be an unrelated variable; host debug information (-g) tells");
   }
   involved.push_back(&lone);
   advise(result, of, involved);

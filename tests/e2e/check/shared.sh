@@ -18,7 +18,7 @@ helper=(-shared --no-device-link -Xcompiler -fPIC "$source/helper.cpp" -o libhel
 cuda -O2 -Xlinker -s "${helper[@]}"
 link+=(-L. -lhelper -Xlinker "-rpath=$work")
 engine=("${static_library[@]}")
-[[ $1 == archive ]] || engine=(-std=c++17 -Iinclude "$CUCONST_SOURCE/cuconst.cpp" -optf link.flags)
+[[ $1 == archive ]] || engine=(-std=c++17 -g -Iinclude "$CUCONST_SOURCE/cuconst.cpp" -optf link.flags)
 cuda "${flags[@]}" "${objects[@]}" "${link[@]}" "${shared_library[@]}" -o linked
 cuda "${flags[@]}" "${objects[@]}" "${link[@]}" "${engine[@]}" -o inside
 strip -o linked-stripped linked

@@ -74,12 +74,14 @@ TEST_F(SharedRules, AnAddressThatIsHandedOnIsNoProof) {
 TEST_F(SharedRules, AFileWithoutTheMacroWritesItsOwnCopy) {
   far.writers = near.writers;
   near.by_macro = {};
-  EXPECT_EQ(verdict(), "bypass error");
+  EXPECT_EQ(verdict(), "bypass warning");
   near.readers = {kernel};
   EXPECT_EQ(verdict(), "");  // it may be another variable
   near.declaration = far.declaration = {"/src/x.cuh", 2};
   EXPECT_EQ(verdict(), "bypass warning");
-  near.readers = far.writers = {};
+  near.readers = {};
+  EXPECT_EQ(verdict(), "bypass error");
+  far.writers = {};
   far.by_macro.is_written = false;
   EXPECT_EQ(verdict(), "split error");
 }
