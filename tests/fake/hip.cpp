@@ -132,6 +132,7 @@ hipError_t hipGetDeviceCount(int* count) {
 }
 hipError_t hipGetDevice(int* device) { FAKE_ENTRY(return cu().CtxGetDevice(device)); }
 hipError_t hipSetDevice(int device) { FAKE_ENTRY(return fake::set_device(device), hipSuccess); }
+hipError_t hipDeviceReset() { FAKE_ENTRY(return fake::reset_device(), hipSuccess); }
 hipError_t hipDeviceSynchronize() { FAKE_ENTRY(return fake::finish_all(), hipSuccess); }
 hipError_t hipGetDeviceProperties(hipDeviceProp_t* card, int) {
   FAKE_ENTRY(return std::snprintf(card->gcnArchName, sizeof card->gcnArchName, "gfx90a"), hipSuccess);

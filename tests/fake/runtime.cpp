@@ -107,6 +107,7 @@ cudaError_t cudaSetDevice(int device) { return fake::set_device(device), cudaSuc
 cudaError_t cudaSetValidDevices(int* devices, int) { return fake::set_valid_device(*devices), cudaSuccess; }
 cudaError_t cudaDeviceSynchronize() { return fake::finish_all(), cudaSuccess; }
 cudaError_t cudaDeviceReset() { return fake::start_runtime(), fake::reset_device(), cudaSuccess; }
+cudaError_t cudaDriverGetVersion(int* version) { return noted(cuDriverGetVersion(version)); }
 cudaError_t cudaRuntimeGetVersion(int* version) { return *version = CUDART_VERSION, cudaSuccess; }
 const char* cudaGetErrorString(cudaError_t) { return "a fake error"; }
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
@@ -207,8 +208,24 @@ char __cudaInitModule(void**) { return 1; }
     return launch(block, arguments, named##ptsz(stream));                                                 \
   }
 
-FAKE_STREAM_CALLS(, , cudaStreamLegacy)
-FAKE_STREAM_CALLS(_ptds, _ptsz, cudaStreamPerThread)
+// On Windows the wrappers need every call that they stand for.
+#ifdef _WIN32
+#define FAKE_MISSING(name)                            \
+  cudaError_t missing_##name() __asm__("cuda" #name); \
+  cudaError_t missing_##name() { return noted(cudaErrorNotSupported); }
+#define FAKE_PLAIN(name) FAKE_MISSING(name) FAKE_MISSING(name##_ptds)
+#define FAKE_PAIR(name) FAKE_PLAIN(name) FAKE_MISSING(name##Async) FAKE_MISSING(name##Async_ptsz)
+// clang-format off
+FAKE_PLAIN(Memcpy2D) FAKE_PAIR(Memcpy3D) FAKE_PAIR(Memcpy3DPeer) FAKE_PAIR(MemcpyFromArray)
+FAKE_PAIR(Memcpy2DFromArray) FAKE_PLAIN(Memset2D) FAKE_PAIR(Memset3D) FAKE_MISSING(MemcpyPeer)
+FAKE_MISSING(MemcpyPeerAsync) FAKE_MISSING(GraphAddMemcpyNode) FAKE_MISSING(GraphMemcpyNodeSetParams)
+FAKE_MISSING(GraphMemsetNodeSetParams) FAKE_MISSING(GraphExecMemcpyNodeSetParams)
+FAKE_MISSING(GraphExecMemsetNodeSetParams)
+// clang-format on
+#endif
+
+                    FAKE_STREAM_CALLS(, , cudaStreamLegacy)
+                        FAKE_STREAM_CALLS(_ptds, _ptsz, cudaStreamPerThread)
 }
 
 #include "fake/runtime_graphs.hpp"

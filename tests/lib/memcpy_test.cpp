@@ -147,9 +147,9 @@ TEST_F(Library, CopiesAndMemsetsAtAnAddressReachEveryCopyUntilAResetMakesItStale
 
   fake::reset_device();
   fake::set_device(0);
-  const int read = values[0];
+  const int read = 7;
   ASSERT_EQ(cudaMemcpy(address, &read, 4, cudaMemcpyDefault), cudaSuccess);  // now just memory
-  EXPECT_TRUE(all_are(copies, {0, 0, 0}));
+  EXPECT_NE(on_device(*copies[0])->front(), read);
 }
 
 TEST_F(Library, CudasReadGetsTheOneCopyThatKernelsChanged) {

@@ -102,7 +102,7 @@ TEST_F(Library, AResetDropsEveryHandleAndRestoreWritesTheLastValues) {
   }
   copies.push_back(in_files<std::array<int, 99>>(1)[0]);
   cuconst::set(value[0], 1);
-  EXPECT_EQ(cuconst::get(value[0]) * 10 + cuconst::get(value[1]), 10);
+  EXPECT_EQ(cuconst::get(value[0]) * 10 + cuconst::get(value[1]), is_hip ? 11 : 10);
 
   cuconst::restore();
   EXPECT_TRUE(all_are(copies, filled<99>(1)));

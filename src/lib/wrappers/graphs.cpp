@@ -15,23 +15,25 @@ struct any_node {
     conditional_type = 13
   } type;
   int reserved[3];
+  struct copying {
+    int reserved[4];
+    union {
+      cudaMemcpy3DParms of_runtime;
+      CUDA_MEMCPY3D of_driver;
+    };
+  };
+  struct branching {
+    unsigned long long handle;
+    int type;
+    unsigned count;
+    void** bodies;
+  };
   union {
     long long room[30];
     void* kernel_or_child;
     CUDA_MEMSET_NODE_PARAMS fill;
-    struct {
-      int reserved[4];
-      union {
-        cudaMemcpy3DParms of_runtime;
-        CUDA_MEMCPY3D of_driver;
-      };
-    } copy;
-    struct {
-      unsigned long long handle;
-      int type;
-      unsigned count;
-      void** bodies;
-    } conditional;
+    copying copy;
+    branching conditional;
   };
 };
 #if CUDART_VERSION >= 12030

@@ -19,7 +19,9 @@
 // The name must be made by pasting, since the runtime's headers may have it as a macro.
 //
 // A wrapper is weak, so that a link may have both cuconst.cpp and the stub library. So is its reference to
-// the runtime, because no runtime has all these calls, and an image may have no runtime at all.
+// the runtime, because no runtime has all these calls, and an image may have no runtime at all. A weak
+// reference takes nothing from a static library, so link.flags asks for one function that the wrappers never
+// call.
 #if CUCONST_DETAIL_IS_WINDOWS
 #define CUCONST_WEAK
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \

@@ -48,3 +48,16 @@ done
 # With the library's own code in the same optimisation as the calls.
 "$CXX" "${host_flags[@]}" -g -O1 -flto=auto first.o second.o main.o "$CUCONST_SOURCE/cuconst.cpp" "$flags" "${runtime[@]}" -o app
 expect_output "0 7 7" ./app
+
+# A program and a library that have no CUDA runtime at all.
+printf '#include <cuconst/cuconst.hpp>\nCUCONST(int, alone);\nint size() { return cuconst::find("alone").size(); }\n' >alone.cpp
+echo 'int size(); int main() { return size(); }' >user.cpp
+"$CXX" "${host_flags[@]}" -c -fPIC alone.cpp user.cpp
+for linker in bfd gold lld mold; do
+  command -v "ld.$linker" >/dev/null || continue
+  "$CXX" "-fuse-ld=$linker" -shared -Wl,--no-undefined alone.o cuconst.o "$flags" -o libalone.so
+  "$CXX" "-fuse-ld=$linker" user.o ./libalone.so -o app
+  expect_status 4 ./app
+  "$CXX" "-fuse-ld=$linker" user.o alone.o cuconst.o "$flags" -o app
+  expect_status 4 ./app
+done

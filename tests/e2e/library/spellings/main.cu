@@ -55,7 +55,7 @@ void writes() {
   ARRIVES(cudaMemcpyToSymbol(table, &value, 4), far_table);
   ARRIVES(cudaMemcpyToSymbol(sim::shape, untyped, 4), far_shape);
   ARRIVES(cudaMemcpyToSymbol(buffer, &value, 4), far_buffer);
-  ARRIVES(cudaMemcpyToSymbolAsync(table, &value, 4), far_table);
+  ARRIVES(cudaMemcpyToSymbolAsync(table, &value, 4, 0, cudaMemcpyHostToDevice), far_table);
   ARRIVES(cudaMemcpyToSymbolAsync(table, untyped, 4, 0, cudaMemcpyDefault, stream), far_table);
   ARRIVES(((void)cudaMemcpy(on_device, &value, 4, cudaMemcpyHostToDevice),
            cudaMemcpyToSymbol(table, on_device, 4, 0, cudaMemcpyDeviceToDevice)),
