@@ -31,10 +31,9 @@ struct CUCONST_DETAIL_HIDDEN cuconst_shortcuts {
 
   static std::uint64_t hash_of(std::uint64_t epoch, const void* context, const void* caller,
                                const void* kernel) {
-    const auto mix = [](std::uint64_t hash, const void* part) {
-      return (hash ^ hash >> 29 ^ reinterpret_cast<word>(part)) * mixer;
-    };
-    return mix(mix(mix(epoch * mixer, context), caller), kernel);
+    return epoch * mixer + reinterpret_cast<word>(context) * 0xC2B2AE3D27D4EB4FU +
+           reinterpret_cast<word>(caller) * 0x165667B19E3779F9U +
+           reinterpret_cast<word>(kernel) * 0xD6E8FEB86659FD93U;
   }
   std::atomic<std::uint64_t>& ready_entry(std::uint64_t hash) { return ready_launches[hash >> 54]; }
 

@@ -58,7 +58,9 @@ cudaError_t fill(void* to, size_t pitch, int value, size_t width, size_t height,
 cudaError_t copy_symbol(bool is_write, const void* symbol, const void* other_end, size_t count, size_t offset,
                         cudaMemcpyKind kind, cudaStream_t stream, bool waits) {
   char* address = nullptr;
-  if (const cudaError_t status = range_of(symbol, count, offset, address)) return status;
+  // A queued copy of this kind may run on into the next variable.
+  const size_t checked = !waits && kind == cudaMemcpyDefault ? 0 : count;
+  if (const cudaError_t status = range_of(symbol, checked, offset, address)) return status;
   if (kind == cudaMemcpyHostToHost || kind == (is_write ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice))
     return noted(cudaErrorInvalidMemcpyDirection);
   return copy(is_write ? fake::copy_of(address, other_end, count)

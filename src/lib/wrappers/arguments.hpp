@@ -90,8 +90,9 @@ class program_call : public cuconst_call {
   // What the wrapper returns, given what the engine did.
   status conclude(int code, family of) {
     // The runtime will refuse the call for the same reason, with all that follows, such as the end of a
-    // capture.
-    if (code != 0 && !was_made_ && is_runtimes_own(code)) make_with(this, nullptr, nullptr, nullptr);
+    // capture. But it might let a copy run past the variable's end.
+    if (!was_made_ && is_runtimes_own(code) && code != code::invalid_value)
+      make_with(this, nullptr, nullptr, nullptr);
     return last_ != success ? last_ : noted(code, of);
   }
 

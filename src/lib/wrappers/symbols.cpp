@@ -30,7 +30,7 @@ status copy_with_any_symbol(const symbol_copy& copy, family caller, status (*own
   if (!meant.is_shared() && !may_be_in_site(other.address())) return meant.after(by_symbol());
   const direction_t wrong_way = copy.is_write ? cuconst::detail::to_host : cuconst::detail::to_device;
   if (const int code = meant.is_shared() ? meant.objection(copy.count, copy.offset, copy.kind, wrong_way) : 0)
-    return meant.placeholder != nullptr ? by_symbol() : noted(code);
+    return noted(code);
 
   // The engine gives the address of each copy that it wants the call made for.
   void* site = nullptr;

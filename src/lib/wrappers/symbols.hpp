@@ -32,8 +32,8 @@ class symbol_argument : public cuconst_symbol {
     return of_runtime;
   }
 
-  // The code with which CUDA refuses this copy of a shared variable, or 0. `wrong_way` is the direction that
-  // has the host at the variable's end.
+  // The code with which this copy of a shared variable is refused, or 0. CUDA lets some run past the end.
+  // `wrong_way` is the direction that has the host at the variable's end.
   int objection(size_t count, size_t offset, direction_t kind, direction_t wrong_way) const {
     if (offset > size || count > size - offset) return code::invalid_value;
     return kind == wrong_way || kind == CUCONST_DETAIL_GPU(MemcpyHostToHost) ? code::invalid_direction : 0;

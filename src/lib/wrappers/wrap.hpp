@@ -73,14 +73,15 @@ using stream_t = cuconst::detail::gpu_stream;
 using direction_t = cuconst::detail::gpu_direction;
 constexpr status success = {};
 
-// This saves a call to another library.
-inline const cuconst_table& serving_table() {
-  static std::atomic<const cuconst_table*> known{nullptr};
-  const cuconst_table* const table = known.load(std::memory_order_acquire);
-  return table != nullptr ? *table : *(known = &cuconst::detail::serving_table());
+using cuconst::detail::serving_table;
+
+// Keeping the pointer saves a call to another library.
+inline cuconst_shortcuts& shortcuts() {
+  static std::atomic<void*> known{nullptr};
+  void* const found = known.load(std::memory_order_acquire);
+  return *static_cast<cuconst_shortcuts*>(found != nullptr ? found : known = serving_table().shortcuts);
 }
 
-inline cuconst_shortcuts& shortcuts() { return *static_cast<cuconst_shortcuts*>(serving_table().shortcuts); }
 inline bool may_be_in_site(const void* address) { return shortcuts().may_be_in_site(number(address)); }
 
 // What stream 0 means to a call, and whether it is the runtime's, which has a last error.

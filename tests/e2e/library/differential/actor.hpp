@@ -206,13 +206,15 @@ class actor {
 
   void make_a_mistake() {
     const world::loaded_file from = world_.any(random_());
-    const std::size_t way = below(3);
-    const void* const source = way == 0 ? nullptr : world_.pinned;
-    const std::size_t size = way == 2 ? 0 : 8;
-    const std::size_t offset = way == 1 ? sizes[which_] - 4 : 0;
-    if (from.upload(from.symbol(which_), source, size, offset, stream_) !=
-        world_.oracle.upload(plain(), source, size, offset, stream_))
-      throw std::runtime_error("mistake " + std::to_string(way) + " gets another error code");
+    const void* const source = below(2) == 0 ? nullptr : world_.pinned;
+    const std::size_t size = source == nullptr ? 8 : 0;
+    if (from.upload(from.symbol(which_), source, size, 0, stream_) !=
+        world_.oracle.upload(plain(), source, size, 0, stream_))
+      throw std::runtime_error("a mistake gets another error code");
+    // CUDA's own call would write into the next variable.
+    if (from.upload(from.symbol(which_), world_.pinned, 8, sizes[which_] - 4, stream_) !=
+        cudaErrorInvalidValue)
+      throw std::runtime_error("a write past the end is accepted");
   }
 
   // The host reads what one file's kernel wrote, and then writes those bytes itself.
