@@ -19,7 +19,7 @@ function(cuconst_own_target target)
   target_compile_features(${target} PRIVATE cxx_std_17 INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>")
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   if(MSVC)
-    # It would warn of getenv, and of exporting a class whose base is the standard library's.
+    # It would warn of the tests' getenv, and of exporting a class whose base is the standard library's.
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:/wd4996;/wd4275>")
   else()
     set(nvcc "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>")

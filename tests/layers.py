@@ -18,7 +18,7 @@ INCLUDE_FOLDERS = ["src", "include"]
 # Every source file under these must belong to a layer.
 COVERED = ["include/", "src/lib/", "src/names/", "src/tool/"]
 
-COMMON = ["include/", "src/lib/failure.", "src/lib/shortcuts."]
+COMMON = ["include/", "src/lib/failure.", "src/lib/containers.", "src/lib/shortcuts."]
 
 TOOL_COMMON = ["src/names/", "src/tool/util/"]
 ELF_READERS = ("src/tool/elf/", "src/tool/device/cubin.cpp", "src/tool/inputs/input.", "src/tool/inputs/search_path.")
@@ -29,6 +29,7 @@ LAYERS: dict[str, list[str]] = {
     "include/": [],
     "src/names/": ["include/"],
     "src/lib/failure.": ["include/"],
+    "src/lib/containers.": ["src/lib/failure."],
     "src/lib/shortcuts.": ["src/lib/failure."],
     "src/lib/wrappers/": COMMON,
     "src/lib/os/": COMMON,

@@ -23,13 +23,6 @@ std::string explain_doubt(const origin& left, const origin& right) {
 
 }  // namespace
 
-std::vector<const grouping::member*> grouping::spelled(const std::string& spelling) const {
-  std::vector<const member*> found;
-  for (auto [each, end] = by_spelling_.equal_range(spelling); each != end; ++each)
-    found.push_back(each->second);
-  return found;
-}
-
 std::size_t grouping::begin_group() {
   is_loaded_.push_back(1);
   return is_loaded_.size() - 1;
@@ -38,40 +31,40 @@ std::size_t grouping::begin_group() {
 grouping::verdict grouping::add(const origin& next, std::size_t unless_sure) {
   const std::string by_compiler = without_spaces(next.name);
   const std::string by_macro = as_written(next);
-  std::vector<const member*> namesakes = spelled(by_compiler);
-  for (const member* each : namesakes) {
-    if (is_repeat(each->from, next)) return {each->group, ""};
-  }
-  if (by_macro != by_compiler) {
-    for (const member* each : spelled(by_macro)) namesakes.push_back(each);
+  for (auto [each, end] = by_spelling_.equal_range(by_compiler); each != end; ++each) {
+    if (is_repeat(each->second.from, next)) return {each->second.group, ""};
   }
 
   std::size_t group = none;
   const member* doubtful = nullptr;
-  for (const member* each : namesakes) {
-    const relation found = relate(each->from, next);
-    const bool is_reload = is_loaded_[each->group] == 0 && (!found.is_one || each->from.file == next.file);
-    if (found.in_doubt && !is_reload) {
-      if (doubtful == nullptr) doubtful = each;
-    } else if (found.is_one && group == none) {
-      group = each->group;
+  for (const std::string* spelling : {&by_compiler, &by_macro}) {
+    for (auto [each, end] = by_spelling_.equal_range(*spelling); each != end; ++each) {
+      const member& namesake = each->second;
+      const relation found = relate(namesake.from, next);
+      const bool is_reload =
+          is_loaded_[namesake.group] == 0 && (!found.is_one || namesake.from.file == next.file);
+      if (found.in_doubt && !is_reload) {
+        if (doubtful == nullptr) doubtful = &namesake;
+      } else if (found.is_one && group == none) {
+        group = namesake.group;
+      }
     }
   }
   if (group == none) group = unless_sure;
   if (group == none && doubtful != nullptr) return {doubtful->group, explain_doubt(doubtful->from, next)};
   if (group == none) group = begin_group();
 
-  members_.push_back({next, group});
-  by_spelling_.emplace(by_compiler, &members_.back());
-  if (by_macro != by_compiler) by_spelling_.emplace(by_macro, &members_.back());
+  by_spelling_.insert({by_compiler, {next, group}});
+  if (by_macro != by_compiler) by_spelling_.insert({by_macro, {next, group}});
   return {group, ""};
 }
 
 std::vector<std::size_t> grouping::named(std::string_view name) const {
   if (name.substr(0, 2) == "::") name.remove_prefix(2);
   std::vector<std::size_t> groups;
-  for (const member* each : spelled(without_spaces(name))) {
-    if (std::find(groups.begin(), groups.end(), each->group) == groups.end()) groups.push_back(each->group);
+  for (auto [each, end] = by_spelling_.equal_range(without_spaces(name)); each != end; ++each) {
+    const std::size_t group = each->second.group;
+    if (std::find(groups.begin(), groups.end(), group) == groups.end()) groups.push_back(group);
   }
   return groups;
 }

@@ -2,7 +2,6 @@
 // it.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <vector>
 
@@ -39,11 +38,8 @@ class grouping {
     std::size_t group;
   };
 
-  std::vector<const member*> spelled(const std::string& spelling) const;
-
-  std::deque<member> members_;  // the distinct macros that are not in doubt
-  std::multimap<std::string, const member*> by_spelling_;
-  std::vector<char> is_loaded_;
+  std::multimap<std::string, member> by_spelling_;  // the distinct macros that are not in doubt
+  std::string is_loaded_;                           // a flag for each group
 };
 
 }  // namespace CUCONST_DETAIL_HIDDEN

@@ -1,7 +1,7 @@
 # The library's logic on the fake driver. The tests bring their own engine, so they link its parts, not the library.
 set(on_the_fake cuconst_wrappers fake_libcuda $<TARGET_NAME_IF_EXISTS:fake_runtime> cuda_names ${CMAKE_DL_LIBS} ${cuconst_link_flags})
 cuconst_unit_test(library_test
-  SOURCES copies_test.cpp failure_test.cpp fixture.cpp graph_storage_test.cpp graphs_test.cpp identity_test.cpp memcpy_test.cpp
+  SOURCES containers_test.cpp copies_test.cpp failure_test.cpp fixture.cpp graph_storage_test.cpp graphs_test.cpp identity_test.cpp memcpy_test.cpp
     order_test.cpp read_test.cpp registry_test.cpp state_test.cpp write_test.cpp
   LIBRARIES cuconst_core ${on_the_fake})
 if(WIN32)

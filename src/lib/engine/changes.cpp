@@ -16,8 +16,8 @@ constexpr const char* cure =
 // Returns what is wrong, if anything. Needs the turn.
 std::string find_changed(engine& engine, const target& wanted, address& result) {
   variable_state& here = *wanted.here;
-  std::vector<const found_copy*> copies;
-  std::vector<address> sites;
+  vector<const found_copy*> copies;
+  vector<address> sites;
   for (const found_copy& each : here.copies) {
     if (each.where.start == 0 || std::find(sites.begin(), sites.end(), each.where.start) != sites.end())
       continue;

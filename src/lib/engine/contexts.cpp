@@ -7,7 +7,7 @@ namespace {
 const copy* copy_to_ask_about(registry& shared, const cuconst_image* caller, bool is_in_use) {
   const copy* chosen = nullptr;
   const bool has_own = shared.image_of(caller) != nullptr;
-  for (const variable& each : shared.variables()) {
+  for (const auto& [index, each] : shared.variables()) {
     for (const copy& candidate : each.copies) {
       const bool is_own = candidate.in->stub == caller;
       const bool may_ask = candidate.in->has_started() || (is_own && is_in_use);
@@ -33,7 +33,7 @@ context& meet_context(engine& engine, context_handle handle, std::uint64_t id) {
     // The handle of a context that the program has destroyed may come back for another.
     const bool is_reused = named.meant != nullptr && !named.meant->device->facts.is_primary;
     meant = facts.is_primary ? engine.by_device[facts.device] : is_reused ? named.meant : nullptr;
-    if (meant == nullptr) meant = engine.contexts.emplace_back(new context).get();
+    if (meant == nullptr) meant = engine.contexts.push_back(std::make_unique<context>()).get();
     if (facts.is_primary) engine.by_device[facts.device] = meant;
     if (meant->device != nullptr) {
       meant->device->has_ended = meant->was_reset = true;
@@ -53,8 +53,8 @@ variable_state& context::state_of(variable& shared) {
   return *states[shared.index];
 }
 
-std::vector<variable_state*> context::known_states() const {
-  std::vector<variable_state*> known;
+vector<variable_state*> context::known_states() const {
+  vector<variable_state*> known;
   for (const auto& each : states) {
     if (each != nullptr) known.push_back(each.get());
   }
@@ -160,8 +160,8 @@ context_handle current_context(engine& engine, const cuconst_image* caller) {
   }
 }
 
-std::vector<context_handle> all_contexts(engine& engine, const cuconst_image* caller) {
-  std::vector<context_handle> handles{current_context(engine, caller)};
+vector<context_handle> all_contexts(engine& engine, const cuconst_image* caller) {
+  vector<context_handle> handles{current_context(engine, caller)};
   for (int device = 0; device < engine.driver().device_count(); ++device) {
     context_handle primary = engine.driver().start(device);
     if (primary != handles.front()) handles.push_back(primary);

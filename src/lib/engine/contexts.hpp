@@ -38,6 +38,6 @@ context_handle runtime_context(engine& engine, const cuconst_image* caller, bool
 
 // These start a device where the caller's runtime would.
 context_handle current_context(engine& engine, const cuconst_image* caller);
-std::vector<context_handle> all_contexts(engine& engine, const cuconst_image* caller);
+vector<context_handle> all_contexts(engine& engine, const cuconst_image* caller);
 
 }  // namespace CUCONST_LIB

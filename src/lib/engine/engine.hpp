@@ -23,7 +23,7 @@ void release(engine& engine, hold* held) noexcept;
 // read.cpp. `read` throws if the copies disagree, and then leaves `data` alone.
 void read(engine& engine, const extent& source, std::size_t offset, void* data, std::size_t size,
           const cuconst_route& path);
-std::vector<bytes> read_each(engine& engine, const extent& source, const cuconst_route& path);
+vector<bytes> read_each(engine& engine, const extent& source, const cuconst_route& path);
 
 // memcpy.cpp. These and the next group return the status of the program's own call, if they made it.
 int transfer(engine& engine, const cuconst_transfer& asked);

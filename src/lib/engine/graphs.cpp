@@ -6,8 +6,6 @@
 // with such nodes is destroyed only with its last runnable.
 #include "graphs.hpp"
 
-#include <tuple>
-
 #include "engine.hpp"
 #include "nodes.hpp"
 #include "value.hpp"
@@ -24,31 +22,31 @@ struct runnable {
 
   graph_handle graph = nullptr;  // that it was made from
   bool keeps_graph = false;
-  std::vector<node_write> writes;
+  vector<node_write> writes;
 
   // These follow from the writes.
-  std::vector<target> targets;
-  std::set<token> tokens;
-  std::vector<std::shared_ptr<gpu_context>> devices;  // of the targets
-  std::uint64_t sites_version = 0;                    // the sum of theirs, when `missed` was listed
-  std::vector<missed_site> missed;
+  vector<target> targets;
+  token_set tokens;
+  vector<std::shared_ptr<gpu_context>> devices;  // of the targets
+  std::uint64_t sites_version = 0;               // the sum of theirs, when `missed` was listed
+  vector<missed_site> missed;
 };
 
 namespace {
 
 // Calls visit(graph, nodes) for the graph, its children and the bodies of its conditional nodes.
 void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
-                   const std::function<void(graph_handle, const std::vector<described_node>&)>& visit) {
+                   callback<void, graph_handle, const vector<described_node>&> visit) {
   graph_editor& editor = editor_of(engine);
-  std::vector<described_node> nodes;
-  std::vector<graph_handle> parts;
+  vector<described_node> nodes;
+  vector<graph_handle> parts;
   for (node_handle each : editor.nodes_of(graph)) {
     node_facts facts = editor.describe(each, scatter_kernel);
     if (facts.child != nullptr) parts.push_back(facts.child);
     if (!facts.targets.empty()) nodes.push_back({each, std::move(facts)});
     const std::lock_guard lock(engine.mutex);
-    for (auto [body, end] = engine.bodies.equal_range(each); body != end; ++body)
-      parts.push_back(body->second.graph);
+    if (engine.bodies.count(each) == 0) continue;
+    for (graph_handle body : engine.bodies[each].graphs) parts.push_back(body);
   }
   visit(graph, nodes);
   for (graph_handle each : parts) for_each_part(engine, each, scatter_kernel, visit);
@@ -56,9 +54,9 @@ void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
 
 // A node for a copy that has been unloaded since is aimed at the sink. Its address may be anyone's by now, so
 // it is known by a twin.
-void redirect_gone(engine& engine, const std::vector<described_node>& nodes) {
-  // By the target that a gone copy's node would have: a twin, and the sink's target.
-  std::multimap<address, std::pair<const node_facts*, address>> twins;
+void redirect_gone(engine& engine, const vector<described_node>& nodes) {
+  // By the target that a gone copy's node would have: each twin, with the sink's target for its own.
+  map<address, vector<described_node>> twins;
   for (const described_node& each : nodes) {
     const site_byte to = site_at(engine, each.facts.targets[0]);
     if (to.here == nullptr) continue;
@@ -68,13 +66,13 @@ void redirect_gone(engine& engine, const std::vector<described_node>& nodes) {
       const auto is_back = [&](const site& now) { return now.start == gone; };
       if (std::any_of(here.sites.begin(), here.sites.end(), is_back)) continue;
       if (here.sink == 0) here.sink = here.device->allocate_for_good(here.size);
-      twins.insert({gone + to.offset, {&each.facts, here.sink + to.offset}});
+      twins[gone + to.offset].push_back(each).facts.targets[0] = here.sink + to.offset;
     }
   }
   for (const described_node& each : nodes) {
-    for (auto [twin, end] = twins.equal_range(each.facts.targets[0]); twin != end; ++twin) {
-      if (!each.facts.writes_same_bytes_as(*twin->second.first)) continue;
-      editor_of(engine).aim(each.node, twin->second.second, 0);
+    for (const described_node& twin : twins[each.facts.targets[0]]) {
+      if (!each.facts.writes_same_bytes_as(twin.facts)) continue;
+      editor_of(engine).aim(each.node, twin.facts.targets[0], 0);
       break;
     }
   }
@@ -88,14 +86,13 @@ void* scatter_kernel_in_graphs(engine& engine, const cuconst_image* caller) {
 }
 
 // Makes the graph right for the copies that exist now, and lists what it writes.
-std::vector<node_write> mend_and_list(engine& engine, const cuconst_graph_call& asked) {
-  for_each_part(engine, asked.graph, nullptr,
-                [&](graph_handle part, const std::vector<described_node>& nodes) {
-                  redirect_gone(engine, nodes);
-                  complete_nodes(engine, part, nodes, asked.caller, asked.step == CUCONST_INSTANTIATE);
-                });
-  std::vector<node_write> writes;
-  const auto list = [&](graph_handle, const std::vector<described_node>& nodes) {
+vector<node_write> mend_and_list(engine& engine, const cuconst_graph_call& asked) {
+  for_each_part(engine, asked.graph, nullptr, [&](graph_handle part, const vector<described_node>& nodes) {
+    redirect_gone(engine, nodes);
+    complete_nodes(engine, part, nodes, asked.caller, asked.step == CUCONST_INSTANTIATE);
+  });
+  vector<node_write> writes;
+  const auto list = [&](graph_handle, const vector<described_node>& nodes) {
     for (const auto& [node, facts] : nodes) {
       for (const address first : facts.targets) {
         // A batch writes neighbouring variables with one node.
@@ -121,12 +118,11 @@ std::shared_ptr<runnable> find_runnable(engine& engine, runnable_handle handle) 
 
 // Works out the rest from the writes.
 void remember(engine& engine, runnable_handle handle, const std::shared_ptr<runnable>& made) {
-  std::map<variable_state*, range> parts;
+  map<variable_state*, range> parts;
   bool writes_plugin = false;
   for (const node_write& each : made->writes) {
     variable_state& here = *each.written.here;
-    range& part = parts.emplace(&here, each.written.part).first->second;
-    part = part.joined_with(each.written.part);
+    include(parts, each.written);
     const turn mine(engine, here);
     made->tokens.insert(note_graph_write(here, each.written.part));
     const found_copy* const copy = found_with_id(here, each.site.copy_id);
@@ -161,7 +157,7 @@ void forget(engine& engine, runnable_handle handle) {
 
 // An update leaves a runnable with the handles of its first graph, so they stay good only if each node writes
 // the same site as before.
-void take_update(engine& engine, runnable_handle handle, std::vector<node_write> writes, bool is_whole,
+void take_update(engine& engine, runnable_handle handle, vector<node_write> writes, bool is_whole,
                  const cuconst_image* caller) {
   std::shared_ptr<runnable> known = find_runnable(engine, handle);
   if (known == nullptr && writes.empty()) return;
@@ -185,7 +181,7 @@ void take_update(engine& engine, runnable_handle handle, std::vector<node_write>
 
 int instantiate(engine& engine, const cuconst_graph_call& asked) {
   // A plug-in that leaves meanwhile could have its node neither redirected nor listed.
-  std::vector<node_write> writes;
+  vector<node_write> writes;
   for (std::uint64_t epoch = 0; epoch != engine.epoch;) {
     epoch = engine.epoch;
     writes = mend_and_list(engine, asked);
@@ -205,8 +201,8 @@ int instantiate(engine& engine, const cuconst_graph_call& asked) {
 }
 
 int change(engine& engine, const cuconst_graph_call& asked) {
-  std::vector<node_handle> changed;
-  std::vector<node_write> writes;
+  vector<node_handle> changed;
+  vector<node_write> writes;
   const int status = change_node(engine, asked, changed, writes);
   if (status != 0 || asked.runnable == nullptr || changed.empty()) return status;
   std::shared_ptr<runnable> known = find_runnable(engine, *asked.runnable);
@@ -242,12 +238,13 @@ void follow_enabling(engine& engine, runnable_handle handle, node_handle node) {
 
 // Needs the mutex.
 void forget_bodies(engine& engine, graph_handle owner) {
-  std::vector<graph_handle> gone{owner};
+  vector<graph_handle> gone{owner};
   for (std::size_t i = 0; i < gone.size(); ++i) {
     for (auto each = engine.bodies.begin(); each != engine.bodies.end();) {
       const bool is_its_own = each->second.owner == gone[i];
-      if (is_its_own) gone.push_back(each->second.graph);
-      each = is_its_own ? engine.bodies.erase(each) : std::next(each);
+      for (std::size_t j = 0; is_its_own && j < each->second.graphs.size(); ++j)
+        gone.push_back(each->second.graphs[j]);
+      each = is_its_own ? engine.bodies.erase(each) : ++each;
     }
   }
 }
@@ -262,12 +259,22 @@ int destroy_graph(engine& engine, const cuconst_graph_call& asked) {
   return asked.call->make(asked.call, nullptr, nullptr, nullptr);
 }
 
+void list_missed(const variable_state& here, const range& part, word_map& counts, runnable& known) {
+  address source = here.spare;  // where kernels cannot have changed the bytes
+  for (const site& each : here.sites) source = counts[each.start] > counts[source] ? each.start : source;
+  for (const site& each : here.sites) {
+    if (counts[each.start] == 0)
+      known.missed.push_back({each.start + part.first, source + part.first, part.size()});
+  }
+}
+
 // Disables the nodes whose copies have gone, and lists the sites that none writes. Needs the turn.
 void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
   std::uint64_t version = 0;
   for (const target& each : known.targets) version += each.here->sites_version;
   if (version == known.sites_version) return;
-  std::map<std::tuple<variable_state*, std::size_t, std::size_t>, std::map<address, int>> counts;
+  // How often each site gets each part: by the variable, the part's first byte and its end.
+  map<variable_state*, map<std::size_t, map<std::size_t, word_map>>> counts;
   for (node_write& each : known.writes) {
     const auto [here, part] = each.written;
     if (!each.is_off && each.site.copy_id != 0 && found_with_id(*here, each.site.copy_id) == nullptr) {
@@ -276,15 +283,12 @@ void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
       editor_of(engine).enable(handle, each.node, false);
       each.is_off = true;
     }
-    if (!each.is_off) ++counts[{here, part.first, part.end}][each.site.start];
+    if (!each.is_off) ++counts[here][part.first][part.end][each.site.start];
   }
   known.missed.clear();
-  for (auto& [written, by_site] : counts) {
-    const auto [here, first, end] = written;
-    address source = here->spare;  // where kernels cannot have changed the bytes
-    for (const site& each : here->sites) source = by_site[each.start] > by_site[source] ? each.start : source;
-    for (const site& each : here->sites) {
-      if (by_site[each.start] == 0) known.missed.push_back({each.start + first, source + first, end - first});
+  for (const auto& [here, by_first] : counts) {
+    for (const auto& [first, by_end] : by_first) {
+      for (auto& [end, by_site] : by_end) list_missed(*here, {first, end}, by_site, known);
     }
   }
   known.sites_version = version;
@@ -292,8 +296,7 @@ void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
 
 }  // namespace
 
-int launch_runnable(engine& engine, runnable_handle handle, const cuconst_route& path,
-                    const std::function<int()>& launch) {
+int launch_runnable(engine& engine, runnable_handle handle, const cuconst_route& path, callback<int> launch) {
   const std::shared_ptr<runnable> known = find_runnable(engine, handle);
   if (known == nullptr || known->targets.empty()) return launch();
   try {
@@ -348,7 +351,8 @@ int follow_graph_call(engine& engine, const cuconst_graph_call& asked) {
       return 0;
     case CUCONST_BODY_ADDED: {
       const std::lock_guard lock(engine.mutex);
-      engine.bodies.emplace(*asked.node, engine::body{asked.graph, asked.other});
+      engine.bodies[*asked.node].owner = asked.graph;
+      engine.bodies[*asked.node].graphs.push_back(asked.other);
       return 0;
     }
     case CUCONST_INSTANTIATE:

@@ -7,7 +7,7 @@ namespace {
 
 // Whoever takes the turn after this sees the variable's new revision.
 void wait_for_users(engine& engine, const variable& shared) {
-  std::vector<variable_state*> states;
+  vector<variable_state*> states;
   {
     const std::lock_guard lock(engine.mutex);
     for (const auto& each : engine.contexts) {
@@ -28,7 +28,7 @@ void set_inactive(engine& engine, copy& leaving) {
 
 // Windows has no way to fill a DLL's copy before its first launch.
 void warn_if_written(engine& engine, const copy& arrived) {
-  std::vector<variable_state*> states;
+  vector<variable_state*> states;
   {
     const std::lock_guard lock(engine.mutex);
     for (const auto& each : engine.contexts) states.push_back(&each->state_of(*arrived.owner));
@@ -82,12 +82,12 @@ void start_image(engine& engine, cuconst_image& stub) {
 
 // Late modules go at some point among the image's destructors, and asking the runtime after that can hang.
 void stop_image(engine& engine, const cuconst_image& stub) {
-  std::vector<const variable*> stopped;
+  vector<const variable*> stopped;
   {
     const std::lock_guard lock(engine.mutex);
     image* const stopping = engine.shared.image_of(&stub);
     if (stopping == nullptr || std::exchange(stopping->has_stopped, true)) return;
-    for (variable& shared : engine.shared.variables()) {
+    for (auto& [index, shared] : engine.shared.variables()) {
       const std::uint64_t revision = shared.revision;
       for (copy& each : shared.copies) {
         if (each.in == stopping && each.has(CUCONST_REGISTERS_LATE)) set_inactive(engine, each);

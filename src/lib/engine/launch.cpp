@@ -11,10 +11,10 @@
 namespace CUCONST_LIB {
 namespace {
 
-std::vector<variable_state*> states_within(engine& engine, context& where, const reach& wanted) {
-  std::vector<variable_state*> states;
+vector<variable_state*> states_within(engine& engine, context& where, const reach& wanted) {
+  vector<variable_state*> states;
   const std::lock_guard lock(engine.mutex);
-  for (variable& each : engine.shared.variables()) {
+  for (auto& [index, each] : engine.shared.variables()) {
     const auto is_wanted = [&](const copy& candidate) {
       return candidate.is_active && wanted.includes(candidate);
     };
@@ -75,10 +75,10 @@ void catch_up(engine& engine, variable_state& here, const graph_era& era, addres
 // copy in front of it instead. Says whether the images have no such copy.
 bool catch_up_with_graphs(engine& engine, const in_context& inside, const reach& wanted,
                           stream_handle stream) {
-  std::set<variable_state*> lagging;
+  vector<variable_state*> lagging;
   {
     const std::lock_guard lock(engine.mutex);
-    lagging = (*inside).lagging;
+    for (const auto& each : (*inside).lagging) lagging.push_back(each.first);
   }
   bool is_covered = true;
   for (variable_state* here : lagging) {
@@ -102,7 +102,7 @@ bool make_ready(engine& engine, context_handle handle, const void* kernel, const
   const in_context inside(engine, handle);
   const std::uint64_t epoch = engine.epoch;
   reach wanted{reach::in_use, path.caller};
-  std::map<const cuconst_image*, std::uint64_t>& ready = (*inside).ready_in_epoch;
+  map<const cuconst_image*, std::uint64_t>& ready = (*inside).ready_in_epoch;
   bool is_found = false;
   {
     const std::lock_guard lock(engine.mutex);
@@ -162,7 +162,7 @@ int launch(engine& engine, const void* kernel, runnable_handle runnable, const c
     return call.make(&call, nullptr, nullptr, nullptr);
   };
   if (runnable == nullptr || !engine.has_graph_writes) return through_gate();
-  return launch_runnable(engine, runnable, path, std::ref(through_gate));
+  return launch_runnable(engine, runnable, path, through_gate);
 }
 
 void preload(engine& engine, const cuconst_route& path) try {

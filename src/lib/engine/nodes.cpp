@@ -73,7 +73,8 @@ void add_twins(engine& engine, graph_handle graph, node_handle node, const site_
   for (const site& each : here.sites) {
     if (targets.count(each.start + to.offset) != 0) continue;
     last = editor.add_like(graph, node, each.start + to.offset,
-                           last != nullptr ? std::vector{last} : editor.before(node), here.device->handle);
+                           last != nullptr ? vector<node_handle>{last} : editor.before(node),
+                           here.device->handle);
   }
   if (last != nullptr) editor.connect(graph, last, node, true);
 }
@@ -111,15 +112,15 @@ const void* source_in_runnable(engine& engine, const cuconst_end& from, const no
 }
 
 // The sites other than the one that is named. Those that the nodes wrote before come first.
-std::vector<known_address> other_sites(engine& engine, const site_byte& to, const std::set<address>& earlier,
-                                       const cuconst_image* caller) {
+vector<known_address> other_sites(engine& engine, const site_byte& to, const std::set<address>& earlier,
+                                  const cuconst_image* caller) {
   if (to.here == nullptr) return {};
   variable_state& here = *to.here;
   const turn mine(engine, here, {reach::everything, caller});
   provide_spare(engine, here);
-  std::map<address, std::uint64_t> copy_ids;
-  for (const found_copy& each : here.copies) copy_ids.emplace(each.where.start, each.id);
-  std::vector<known_address> others;
+  word_map copy_ids;
+  for (const found_copy& each : here.copies) copy_ids[each.where.start] = each.id;
+  vector<known_address> others;
   for (const bool was_written : {true, false}) {
     for (const site& each : here.sites) {
       if (each.start != to.start && (earlier.count(each.start) != 0) == was_written)
@@ -130,9 +131,9 @@ std::vector<known_address> other_sites(engine& engine, const site_byte& to, cons
 }
 
 // Twins that were added by hand can go without a trace, since the program's node has its own edges.
-bool can_lose_twins(graph_editor& editor, const std::vector<node_handle>& chain, node_handle node) {
-  const std::vector<node_handle> own = editor.before(node);
-  const std::vector<node_handle> first = editor.before(chain.front());
+bool can_lose_twins(graph_editor& editor, const vector<node_handle>& chain, node_handle node) {
+  const vector<node_handle> own = editor.before(node);
+  const vector<node_handle> first = editor.before(chain.front());
   return node == chain.back() &&
          std::all_of(first.begin(), first.end(), [&](node_handle each) { return has(own, each); });
 }
@@ -150,11 +151,11 @@ bool is_between_sites(engine& engine, const node_facts& facts, const site_byte& 
   return to.here != nullptr && from.here == to.here && from.offset == to.offset;
 }
 
-std::vector<node_handle> twins_with(engine& engine, node_handle node) {
+vector<node_handle> twins_with(engine& engine, node_handle node) {
   graph_editor& editor = editor_of(engine);
   const node_facts facts = editor.describe(node, nullptr);
   const site_byte to = target_of(engine, facts);
-  std::vector<node_handle> chain{node};
+  vector<node_handle> chain{node};
   if (to.here == nullptr) return chain;
   if (engine.storage.has(facts.source))
     refuse_change(*to.here, "it is one of many that a captured write has become");
@@ -168,7 +169,7 @@ std::vector<node_handle> twins_with(engine& engine, node_handle node) {
     for (const address each : to.here->gone) targets_left.insert(each + to.offset);
   }
   targets_left.erase(facts.targets[0]);
-  const auto twin_among = [&](const std::vector<node_handle>& neighbours) -> node_handle {
+  const auto twin_among = [&](const vector<node_handle>& neighbours) -> node_handle {
     for (node_handle each : neighbours) {
       const node_facts theirs = editor.describe(each, nullptr);
       if (theirs.targets.size() == 1 && theirs.writes_same_bytes_as(facts) &&
@@ -183,26 +184,26 @@ std::vector<node_handle> twins_with(engine& engine, node_handle node) {
   return chain;
 }
 
-void complete_nodes(engine& engine, graph_handle graph, const std::vector<described_node>& nodes,
+void complete_nodes(engine& engine, graph_handle graph, const vector<described_node>& nodes,
                     const cuconst_image* caller, bool may_grow) {
   graph_editor& editor = editor_of(engine);
   // The nodes of a captured value are side by side, and nothing else has its source.
-  std::map<address, std::vector<node_handle>> of_values;
+  map<address, vector<node_handle>> of_values;
   for (const auto& [node, facts] : nodes) {
     if (engine.storage.has(facts.source)) of_values[facts.source].push_back(node);
   }
-  std::set<node_handle> done;
+  std::set<address> done;
   for (const auto& [node, facts] : nodes) {
     const site_byte to = target_of(engine, facts);
     const site_byte from = site_at(engine, facts.source);
     if (engine.storage.has(facts.targets[0]) || is_between_sites(engine, facts, to)) continue;
     const bool is_new_write =
-        to.here != nullptr && done.count(node) == 0 && to.offset + facts.span <= to.size;
-    std::vector<node_handle> write;
+        to.here != nullptr && done.count(number(node)) == 0 && to.offset + facts.span <= to.size;
+    vector<node_handle> write;
     if (is_new_write)
       write = of_values.count(facts.source) != 0 ? of_values[facts.source] : twins_with(engine, node);
     if (from.here != nullptr) add_choice(engine, graph, node, from, facts.source_span, caller);
-    done.insert(write.begin(), write.end());
+    for (node_handle each : write) done.insert(number(each));
     if (write.empty() || (write.size() > 1 && !may_grow)) continue;
     std::set<address> targets;
     for (node_handle each : write) targets.insert(editor.describe(each, nullptr).targets[0]);
@@ -233,8 +234,8 @@ int add_node(engine& engine, const cuconst_graph_call& asked) {
   return 0;
 }
 
-int change_node(engine& engine, const cuconst_graph_call& asked, std::vector<node_handle>& changed,
-                std::vector<node_write>& writes) {
+int change_node(engine& engine, const cuconst_graph_call& asked, vector<node_handle>& changed,
+                vector<node_write>& writes) {
   if (!can_edit_graphs(engine)) return set_plain_node(engine, asked);
   graph_editor& editor = editor_of(engine);
   node_handle node = *asked.node;
@@ -244,13 +245,13 @@ int change_node(engine& engine, const cuconst_graph_call& asked, std::vector<nod
   const site_byte to = site_at(engine, number(asked.to.address));
   changed = twins_with(engine, node);
 
-  std::vector<node_handle> twins;
+  vector<node_handle> twins;
   std::set<address> earlier;
   for (node_handle each : changed) {
     if (each != node) twins.push_back(each);
     if (old.here != nullptr) earlier.insert(editor.describe(each, nullptr).targets[0] - old.offset);
   }
-  const std::vector<known_address> others = other_sites(engine, to, earlier, asked.caller);
+  const vector<known_address> others = other_sites(engine, to, earlier, asked.caller);
   // Copies that came after the graph are written after each launch, as before.
   const bool lacks_twins = others.size() > twins.size() && to.here != old.here;
   if (runnable != nullptr && lacks_twins)
@@ -278,7 +279,7 @@ int change_node(engine& engine, const cuconst_graph_call& asked, std::vector<nod
 }
 
 int remove_node(engine& engine, const cuconst_graph_call& asked) {
-  const std::vector<node_handle> chain = twins_with(engine, *asked.node);
+  const vector<node_handle> chain = twins_with(engine, *asked.node);
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   for (node_handle each : chain) {
     if (each != *asked.node) editor_of(engine).remove(each);
@@ -291,9 +292,9 @@ void follow_edge(engine& engine, graph_handle graph, node_handle from, node_hand
   graph_editor& editor = editor_of(engine);
   const auto chain_of = [&](node_handle node) {
     const bool is_captured_value = engine.storage.has(editor.describe(node, nullptr).source);
-    return is_captured_value ? std::vector<node_handle>{node} : twins_with(engine, node);
+    return is_captured_value ? vector<node_handle>{node} : twins_with(engine, node);
   };
-  const std::vector<node_handle> later = chain_of(to);
+  const vector<node_handle> later = chain_of(to);
   node_handle last = chain_of(from).back();
   if (has(later, from) || (last == from && later.front() == to)) return;
   if (has(editor.before(later.front()), last) != is_added)

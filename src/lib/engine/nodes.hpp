@@ -26,17 +26,17 @@ struct described_node {
 
 // Gives the graph's copies and memsets the nodes that they need. A write that has several gets more only if
 // the graph `may_grow`, which would keep it from updating a runnable.
-void complete_nodes(engine& engine, graph_handle graph, const std::vector<described_node>& nodes,
+void complete_nodes(engine& engine, graph_handle graph, const vector<described_node>& nodes,
                     const cuconst_image* caller, bool may_grow);
 
 // The nodes that are one write together with this one, in their order.
-std::vector<node_handle> twins_with(engine& engine, node_handle node);
+vector<node_handle> twins_with(engine& engine, node_handle node);
 
 // These two return the status of the program's call. The second also gives the nodes that it changed, and
 // what they write now.
 int add_node(engine& engine, const cuconst_graph_call& asked);
-int change_node(engine& engine, const cuconst_graph_call& asked, std::vector<node_handle>& changed,
-                std::vector<node_write>& writes);
+int change_node(engine& engine, const cuconst_graph_call& asked, vector<node_handle>& changed,
+                vector<node_write>& writes);
 int remove_node(engine& engine, const cuconst_graph_call& asked);
 void follow_edge(engine& engine, graph_handle graph, node_handle from, node_handle to, bool is_added);
 

@@ -74,7 +74,7 @@ captured_end& captured_end_in(variable_state& here, const stream_facts& captured
     if (each.lent.use_count() == 1) unused = &each;
   }
   if (unused != nullptr) return *unused = {captured.id, unused->event, unused->lent, false};
-  return here.captured_ends.emplace_back(
+  return here.captured_ends.push_back(
       captured_end{captured.id, here.device->create_event(), token(new char)});
 }
 
@@ -204,7 +204,7 @@ variable_state* turn::held_by_another(stream_handle writing_on) const {
 
 void turn::take(const reach& wanted, stream_handle writing_on) {
   lock_and_refresh();
-  std::vector<question> questions;
+  vector<question> questions;
   for_each([&](variable_state& here) { list_questions(engine_, here, wanted, questions); });
   if (!questions.empty()) {
     locks_.unlock();
@@ -287,7 +287,7 @@ void find_some_copy(engine& engine, variable_state& here, const cuconst_image* c
   }
 }
 
-void confirm_at_rest(engine& engine, variable_state& here, const std::function<std::string()>& look) {
+void confirm_at_rest(engine& engine, variable_state& here, callback<std::string> look) {
   if (const turn mine(engine, here); look().empty()) return;
   wait_for_writes(engine, here);
   const turn mine(engine, here);

@@ -1,8 +1,6 @@
 // Keeps writes in order: on the host by turns and holds, and on the GPU by events. order.cpp explains how.
 #pragma once
 
-#include <functional>
-
 #include "sites.hpp"
 
 namespace CUCONST_LIB {
@@ -56,7 +54,7 @@ token captured_end_token(variable_state& here, const stream_facts& captured);
 
 struct hold {
   lane stream;
-  std::vector<target> targets;
+  vector<target> targets;
   std::shared_ptr<gpu_context> device;
 };
 
@@ -71,7 +69,7 @@ void find_some_copy(engine& engine, variable_state& here, const cuconst_image* c
 // Calls `look` with the turn. It returns what is wrong with the copies, if anything. But another stream may
 // be in the middle of a write, so that counts, as a failure, only if `look` says it again after all writes
 // are over.
-void confirm_at_rest(engine& engine, variable_state& here, const std::function<std::string()>& look);
+void confirm_at_rest(engine& engine, variable_state& here, callback<std::string> look);
 
 // Waits for all that is queued for the variable, with the turn taken only for a moment.
 void wait_for_writes(engine& engine, variable_state& here);

@@ -10,10 +10,10 @@ namespace {
 
 // These need the turn.
 
-std::vector<address> copies_of(const variable_state& here, const range& part) {
+vector<address> copies_of(const variable_state& here, const range& part) {
   require_code(here);
   if (part.end > here.size) fail_because("it was loaded again with another size", code::invalid_value);
-  std::vector<address> starts;
+  vector<address> starts;
   for (std::size_t i = 0; i < here.copy_count(); ++i) starts.push_back(here.sites[i].start);
   return starts;
 }
@@ -37,7 +37,7 @@ bytes from_host(engine& engine, variable_state& here, const range& part) {
 
 // Puts the first copy's bytes in `value`, and returns the site of one that differs, or 0.
 address read_and_compare(engine& engine, variable_state& here, const range& part, bytes& value) {
-  const std::vector<address> copies = copies_of(here, part);
+  const vector<address> copies = copies_of(here, part);
   if (copies.empty()) return value = from_host(engine, here, part), 0;
   value.resize(part.size());
   address odd = 0;
@@ -89,12 +89,12 @@ void read(engine& engine, const extent& source, std::size_t offset, void* data, 
   });
 }
 
-std::vector<bytes> read_each(engine& engine, const extent& source, const cuconst_route& path) {
-  std::vector<bytes> all;
+vector<bytes> read_each(engine& engine, const extent& source, const cuconst_route& path) {
+  vector<bytes> all;
   reading(engine, source, 0, source.size, path, [&](variable_state& here, const range& part) {
     const turn mine(engine, here, {reach::everything, path.caller});
     for (const address each : copies_of(here, part)) {
-      here.device->copy_now(number(all.emplace_back(part.size()).data()), each + part.first, part.size(),
+      here.device->copy_now(number(all.push_back(bytes(part.size())).data()), each + part.first, part.size(),
                             gpu::direction::download);
     }
     if (all.empty()) all.push_back(from_host(engine, here, part));

@@ -6,7 +6,7 @@
 namespace CUCONST_LIB {
 namespace {
 
-std::vector<variable_state*> states_in(engine& engine, const context& where) {
+vector<variable_state*> states_in(engine& engine, const context& where) {
   const std::lock_guard lock(engine.mutex);
   return where.known_states();
 }
@@ -27,7 +27,7 @@ void restore_variable(engine& engine, variable_state& here, const cuconst_route&
   wait_for_writes(here);
   fetch_to_host(here);
   value.written = value.known;
-  std::vector<address> starts;
+  vector<address> starts;
   for (const site& each : here.sites) starts.push_back(each.start);
   send_written(here, starts);
   if (engine.is_logging)
@@ -39,7 +39,7 @@ void restore_context(engine& engine, context_handle handle, const cuconst_route&
   if (const std::lock_guard lock(engine.mutex); only_if_reset && !(*inside).was_reset) return;
   engine.driver().finish(lane(engine.driver(), inside, path.stream, true).handle);
   // One variable that cannot be restored does not keep the others from it.
-  std::vector<failure> problems;
+  vector<failure> problems;
   for (variable_state* here : states_in(engine, *inside)) {
     try {
       restore_variable(engine, *here, path);
@@ -113,7 +113,7 @@ void before_context_ends(engine& engine, context_handle handle, int device) {
 
 void before_exit(engine& engine) noexcept {
   try {
-    std::vector<int> devices;
+    vector<int> devices;
     {
       const std::lock_guard lock(engine.mutex);
       for (const auto& [device, each] : engine.by_device) devices.push_back(device);

@@ -33,7 +33,7 @@ void forget_address(engine& engine, const variable_state& here, address start) {
 
 // Both lists are in the order of the ids.
 void drop_gone_copies(engine& engine, variable_state& here) {
-  std::vector<found_copy> kept;
+  vector<found_copy> kept;
   auto next = here.copies.begin();
   const auto drop_before = [&](std::uint64_t id) {
     for (; next != here.copies.end() && next->id < id; ++next) {
@@ -75,9 +75,9 @@ bool is_final(const question& asked, bool has_started) {
 }
 
 // The answers about copies that are still there and still unfound.
-std::vector<const question*> fresh_answers(engine& engine, const variable_state& here,
-                                           const std::vector<question>& answers) {
-  std::vector<const question*> fresh;
+vector<const question*> fresh_answers(engine& engine, const variable_state& here,
+                                      const vector<question>& answers) {
+  vector<const question*> fresh;
   const std::lock_guard lock(engine.mutex);
   auto now = here.shared.copies.begin();
   for (const question& each : answers) {
@@ -129,14 +129,13 @@ void list_sites(variable_state& here) {
   ++here.sites_version;
 }
 
-void list_questions(engine& engine, variable_state& here, const reach& wanted,
-                    std::vector<question>& questions) {
+void list_questions(engine& engine, variable_state& here, const reach& wanted, vector<question>& questions) {
   if (here.unfound == 0 || wanted.how_far == reach::none) return;
   const std::lock_guard lock(engine.mutex);
   here.shared.check_usable();
   for (const copy& each : here.shared.copies) {
     if (!each.is_active || !wanted.includes(each) || found_with_id(here, each.id) != nullptr) continue;
-    question& next = questions.emplace_back(question{&here, here.device, each, {}, {}});
+    question& next = questions.push_back(question{&here, here.device, each, {}, {}});
     next.found.id = each.id;
     next.found.placeholder = each.placeholder;
     next.found.stub = each.in->stub;
@@ -147,7 +146,7 @@ void list_questions(engine& engine, variable_state& here, const reach& wanted,
   }
 }
 
-void ask(engine& engine, std::vector<question>& questions) {
+void ask(engine& engine, vector<question>& questions) {
   for (question& each : questions) {
     gpu& driver = each.device->driver;
     const os::pin pin = os::pin_image(each.image_to_pin);
@@ -169,12 +168,12 @@ void ask(engine& engine, std::vector<question>& questions) {
   }
 }
 
-void admit(engine& engine, variable_state& here, const std::vector<question>& answers) {
-  const std::vector<const question*> fresh = fresh_answers(engine, here, answers);
+void admit(engine& engine, variable_state& here, const vector<question>& answers) {
+  const vector<const question*> fresh = fresh_answers(engine, here, answers);
   if (fresh.empty()) return;
   std::set<address> filled{0};
   for (const site& each : here.sites) filled.insert(each.start);
-  std::vector<address> added;
+  vector<address> added;
   for (const question* each : fresh) {
     if (filled.insert(each->found.where.start).second) added.push_back(each->found.where.start);
   }
@@ -182,7 +181,7 @@ void admit(engine& engine, variable_state& here, const std::vector<question>& an
 
   for (const question* each : fresh) {
     auto at = here.copies.end();
-    while (at != here.copies.begin() && std::prev(at)->id > each->found.id) --at;
+    while (at != here.copies.begin() && at[-1].id > each->found.id) --at;
     here.copies.insert(at, each->found)->order = here.found_so_far++;
     --here.unfound;
     if (each->found.where.start != 0)
@@ -191,7 +190,7 @@ void admit(engine& engine, variable_state& here, const std::vector<question>& an
   list_sites(here);
   if (!has_live_graphs(here)) return;
   const std::lock_guard lock(engine.mutex);
-  here.owner.lagging.insert(&here);
+  here.owner.lagging[&here] = true;
 }
 
 void note_address(engine& engine, const known_address& site, std::size_t size) {

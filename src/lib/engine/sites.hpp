@@ -34,10 +34,9 @@ struct question {
 
 // Finding takes three steps, because the runtime may wait for kernels or open libraries. The first and the
 // last need the turn, and the second must not have it.
-void list_questions(engine& engine, variable_state& here, const reach& wanted,
-                    std::vector<question>& questions);
-void ask(engine& engine, std::vector<question>& questions);
-void admit(engine& engine, variable_state& here, const std::vector<question>& answers);
+void list_questions(engine& engine, variable_state& here, const reach& wanted, vector<question>& questions);
+void ask(engine& engine, vector<question>& questions);
+void admit(engine& engine, variable_state& here, const vector<question>& answers);
 
 // The rest needs the turn. This forgets what has been unloaded or reset.
 void refresh(engine& engine, variable_state& here);

@@ -10,7 +10,6 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -27,6 +26,11 @@ namespace CUCONST_LIB {
 
 using bytes = std::vector<std::byte>;
 using engine_lock = std::unique_lock<std::mutex>;
+
+// Each token once.
+struct token_set : map<void*, token> {
+  void insert(const token& added) { (*this)[added.get()] = added; }
+};
 
 struct context;
 struct hold;
@@ -77,12 +81,12 @@ struct captured_end {
 struct device_state {
   std::shared_ptr<gpu_context> device;
   std::uint64_t revision = 0;       // of the variable, when the copies were last listed
-  std::vector<found_copy> copies;   // in the order of their ids
+  vector<found_copy> copies;        // in the order of their ids
   std::uint64_t found_so_far = 0;   // the `order` of the next
   std::size_t unfound = 0;          // active copies that are not among them
-  std::vector<site> sites;          // what a write goes to: each address once, and the spare last
+  vector<site> sites;               // what a write goes to: each address once, and the spare last
   std::uint64_t sites_version = 0;  // changes with them
-  std::vector<address> gone;        // sites that were unloaded while a graph wrote to them
+  vector<address> gone;             // sites that were unloaded while a graph wrote to them
   address spare = 0;
   std::uint64_t spare_order = 0;
   address view = 0;  // where a queued read puts the bytes that it chose
@@ -93,10 +97,10 @@ struct device_state {
   bool was_held = false;
   stream_handle unended_hold = nullptr;  // its stream
   event_handle graph_event = nullptr;
-  std::vector<captured_end> captured_ends;
+  vector<captured_end> captured_ends;
 
-  std::vector<graph_era> graphs;
-  std::set<token> endless_graphs;  // those whose end cannot be known
+  vector<graph_era> graphs;
+  token_set endless_graphs;  // those whose end cannot be known
   bool has_seen_replay = false;
 
   std::size_t copy_count() const { return sites.size() - (spare != 0 ? 1 : 0); }
@@ -131,19 +135,26 @@ struct target {
   range part;
 };
 
+// Widens the variable's entry to take in these bytes too.
+inline void include(map<variable_state*, range>& parts, const target& more) {
+  const bool is_new = parts.count(more.here) == 0;
+  range& known = parts[more.here];
+  known = is_new ? more.part : known.joined_with(more.part);
+}
+
 // Where variables have one value each: a device, through all its resets, or a context that the program made.
 // A green context has no variables of its own, and counts as its parent. It needs the engine's mutex.
 struct context {
   variable_state& state_of(variable& shared);
-  std::vector<variable_state*> known_states() const;
+  vector<variable_state*> known_states() const;
 
-  std::shared_ptr<gpu_context> device;                  // of its present life
-  std::vector<std::unique_ptr<variable_state>> states;  // by the variable's index
-  bool was_reset = false;                               // since the last restore
+  std::shared_ptr<gpu_context> device;             // of its present life
+  vector<std::unique_ptr<variable_state>> states;  // by the variable's index
+  bool was_reset = false;                          // since the last restore
 
   // For launch.cpp.
-  std::map<const cuconst_image*, std::uint64_t> ready_in_epoch;
-  std::set<variable_state*> lagging;  // those with a copy that some graph lacks
+  map<const cuconst_image*, std::uint64_t> ready_in_epoch;
+  map<variable_state*, bool> lagging;  // those with a copy that some graph lacks
 };
 
 // A site, as the program may name it.
@@ -176,13 +187,13 @@ struct engine {
     std::uint64_t id = 0;
     context* meant = nullptr;
   };
-  std::vector<std::unique_ptr<context>> contexts;
-  std::map<context_handle, named_context> by_handle;
-  std::map<int, context*> by_device;
+  vector<std::unique_ptr<context>> contexts;
+  map<context_handle, named_context> by_handle;
+  map<int, context*> by_device;
 
-  std::map<address, known_address> addresses;  // by their ends
+  map<address, known_address> addresses;  // by their ends
 
-  std::map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
+  map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 
   std::atomic<std::uint64_t>& epoch = own_shortcuts.epoch;  // launch.cpp explains it
   gate stream_gate;
@@ -192,17 +203,17 @@ struct engine {
     int users = 0;
     bool is_destroyed = false;
   };
-  struct body {
-    graph_handle owner;  // that has the conditional node
-    graph_handle graph;
+  struct bodies_of_node {
+    graph_handle owner = nullptr;  // that has the conditional node
+    vector<graph_handle> graphs;
   };
   graph_storage storage;
   std::atomic<bool> sees_graphs{false};
   std::atomic<bool> has_graph_writes{false};
   std::atomic<bool> has_captured_scatter{false};
-  std::map<runnable_handle, std::shared_ptr<runnable>> runnables;
-  std::map<graph_handle, kept_graph> kept_graphs;
-  std::multimap<node_handle, body> bodies;
+  map<runnable_handle, std::shared_ptr<runnable>> runnables;
+  map<graph_handle, kept_graph> kept_graphs;
+  map<node_handle, bodies_of_node> bodies;
 
   const bool is_logging = wants_log();
 

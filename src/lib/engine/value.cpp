@@ -136,7 +136,7 @@ void provide_spare(engine& engine, variable_state& here, bool is_needed) {
 }
 
 // The bytes go through the host, because a copy on the device would wait for a full GPU.
-void fill(engine& engine, variable_state& here, const std::vector<address>& added) {
+void fill(engine& engine, variable_state& here, const vector<address>& added) {
   if (here.value.written.empty()) return;
   if (!here.value.on_device.empty()) provide_spare(engine, here);
   fetch_to_host(here);
@@ -144,7 +144,7 @@ void fill(engine& engine, variable_state& here, const std::vector<address>& adde
 }
 
 // One upload for each site, however scattered the writes were.
-void send_written(variable_state& here, const std::vector<address>& sites) {
+void send_written(variable_state& here, const vector<address>& sites) {
   const value_record& value = here.value;
   const range hull = hull_of(value.written);
   bytes stretch(hull.size());
@@ -155,8 +155,8 @@ void send_written(variable_state& here, const std::vector<address>& sites) {
   }
 }
 
-void download_each(gpu_context& device, const std::vector<address>& sites, const range& part,
-                   const std::function<void(const range&, const std::byte*)>& visit) {
+void download_each(gpu_context& device, const vector<address>& sites, const range& part,
+                   callback<void, const range&, const std::byte*> visit) {
   const entered inside(device.driver, device.handle);
   stream_handle stream = device.idle_stream().handle;
   const std::size_t step = std::min(part.size(), std::max<std::size_t>(staging::largest / sites.size(), 1));
@@ -177,8 +177,8 @@ void download_each(gpu_context& device, const std::vector<address>& sites, const
 void note_initial_values(variable_state& here, const cuconst_image* caller, const cuconst_image* also) {
   const bool is_needed =
       here.kernels_may_write && here.has_several_copies() && !here.value.written.covers({0, here.size});
-  std::vector<found_copy*> fresh;
-  std::vector<address> sites;
+  vector<found_copy*> fresh;
+  vector<address> sites;
   for (found_copy& each : here.copies) {
     const bool may_run = each.is_permanent || each.stub == caller || each.stub == also;
     if (!may_run || std::exchange(each.may_have_run, true) || !is_needed || each.where.start == 0) continue;

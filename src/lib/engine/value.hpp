@@ -2,8 +2,6 @@
 // needs the turn.
 #pragma once
 
-#include <functional>
-
 #include "state.hpp"
 
 namespace CUCONST_LIB {
@@ -31,15 +29,15 @@ void fetch_to_host(variable_state& here);
 void put_written(const value_record& value, const range& stretch, std::byte* result);
 
 // Gives new copies what was written, and waits for that.
-void fill(engine& engine, variable_state& here, const std::vector<address>& added);
+void fill(engine& engine, variable_state& here, const vector<address>& added);
 
 // The same with what the host has now.
-void send_written(variable_state& here, const std::vector<address>& sites);
+void send_written(variable_state& here, const vector<address>& sites);
 
 // Reads the same part of several sites, a stretch at a time, and calls visit(stretch, bytes) with the bytes
 // of one site after another. It waits for no other stream.
-void download_each(gpu_context& device, const std::vector<address>& sites, const range& part,
-                   const std::function<void(const range&, const std::byte*)>& visit);
+void download_each(gpu_context& device, const vector<address>& sites, const range& part,
+                   callback<void, const range&, const std::byte*> visit);
 
 // Before the first launch: notes what the copies of these images have, to tell later which a kernel changed.
 void note_initial_values(variable_state& here, const cuconst_image* caller, const cuconst_image* also);

@@ -83,11 +83,10 @@ class writer {
     const std::lock_guard lock(engine_.mutex);
     only_ = target_of(request_.pieces[0]);
     if (request_.count == 1) return;
-    std::map<variable_state*, range> parts;
+    map<variable_state*, range> parts;
     for (std::size_t i = 0; i < request_.count; ++i) {
       const target next = target_of(request_.pieces[i]);
-      range& known = parts.emplace(next.here, next.part).first->second;
-      known = known.joined_with(next.part);
+      include(parts, next);
       of_pieces_.push_back(next.here);
     }
     for (const auto& [here, part] : parts) several_.push_back({here, part});
@@ -253,17 +252,17 @@ class writer {
   const write_request& request_;
   const lane stream_;
   target only_;
-  std::vector<target> several_;
-  std::vector<variable_state*> of_pieces_;
+  vector<target> several_;
+  vector<variable_state*> of_pieces_;
   const target* targets_ = &only_;
   std::size_t count_ = 1;
-  std::vector<token> tokens_;
+  vector<token> tokens_;
 };
 
 // A device that none of the files has code for is left out, unless they all are.
 void write_everywhere(engine& engine, const write_request& request) {
-  const std::vector<context_handle> handles = all_contexts(engine, request.path.caller);
-  std::vector<context_handle> able;
+  const vector<context_handle> handles = all_contexts(engine, request.path.caller);
+  vector<context_handle> able;
   for (context_handle each : handles) {
     try {
       const in_context inside(engine, each);
@@ -286,7 +285,7 @@ hold* write_in(engine& engine, const write_request& request, context& meant, con
 }
 
 void keep_plugins_for_graph(engine& engine, const variable& shared, const cuconst_image* caller) {
-  std::vector<std::string> paths;
+  vector<std::string> paths;
   {
     const std::lock_guard lock(engine.mutex);
     for (const copy& each : shared.copies) {

@@ -52,21 +52,21 @@ class cuda_graphs final : public graph_editor {
     return true;
   }
 
-  std::vector<node_handle> nodes_of(graph_handle graph) override {
+  vector<node_handle> nodes_of(graph_handle graph) override {
     return listed(cu.GraphGetNodes, static_cast<CUgraph>(graph));
   }
 
   // The older call refuses a node that waits for part of a kernel.
-  std::vector<node_handle> before(node_handle node) override {
+  vector<node_handle> before(node_handle node) override {
     if (cu.GraphNodeGetDependencies_12030 == nullptr) return listed(cu.GraphNodeGetDependencies, raw(node));
     const auto with_edges = [this](CUgraphNode of, CUgraphNode* nodes, std::size_t* count) {
-      std::vector<edge_data> edges(*count);
+      vector<edge_data> edges(*count);
       return cu.GraphNodeGetDependencies_12030(of, nodes, nodes != nullptr ? edges.data() : nullptr, count);
     };
     return listed(with_edges, raw(node));
   }
 
-  std::vector<node_handle> after(node_handle node) override {
+  vector<node_handle> after(node_handle node) override {
     return listed(cu.GraphNodeGetDependentNodes, raw(node));
   }
 
@@ -98,7 +98,7 @@ class cuda_graphs final : public graph_editor {
       if (cu.GraphKernelNodeGetParams(raw(node), &launch) != CUDA_SUCCESS) return facts;
       if (std::find(std::begin(ours), std::end(ours), launch.function) == std::end(ours)) return facts;
       const auto* const block = static_cast<const scatter_block*>(launch.arguments[0]);
-      facts.targets.assign(block->targets, block->targets + launch.shape[0]);
+      for (unsigned i = 0; i < launch.shape[0]; ++i) facts.targets.push_back(block->targets[i]);
       facts.span = block->size;
       facts.is_kernel = true;
     }
@@ -106,7 +106,7 @@ class cuda_graphs final : public graph_editor {
   }
 
   node_handle add_like(graph_handle graph, node_handle model, address target,
-                       const std::vector<node_handle>& earlier, context_handle context) override {
+                       const vector<node_handle>& earlier, context_handle context) override {
     CUgraphNode added = nullptr;
     if (type_of(model) == CU_GRAPH_NODE_TYPE_MEMCPY) {
       CUDA_MEMCPY3D copy = copy_of(model);
@@ -127,7 +127,7 @@ class cuda_graphs final : public graph_editor {
   }
 
   node_handle end_part(stream_handle stream, graph_handle graph,
-                       const std::vector<node_handle>& earlier) override {
+                       const vector<node_handle>& earlier) override {
     CUgraph part = nullptr;
     CUgraphNode added = nullptr;
     check(cu.StreamEndCapture(static_cast<CUstream>(stream), &part));
@@ -171,7 +171,7 @@ class cuda_graphs final : public graph_editor {
 
  private:
   static CUgraphNode raw(node_handle node) { return static_cast<CUgraphNode>(node); }
-  static const CUgraphNode* raw(const std::vector<node_handle>& nodes) {
+  static const CUgraphNode* raw(const vector<node_handle>& nodes) {
     return reinterpret_cast<const CUgraphNode*>(nodes.data());
   }
 
@@ -191,10 +191,10 @@ class cuda_graphs final : public graph_editor {
 
   // The driver's lists are asked for twice, first for their length.
   template <class List, class Owner>
-  std::vector<node_handle> listed(List list, Owner owner) const {
+  vector<node_handle> listed(List list, Owner owner) const {
     std::size_t count = 0;
     check(list(owner, nullptr, &count));
-    std::vector<node_handle> nodes(count);
+    vector<node_handle> nodes(count);
     if (count != 0) check(list(owner, reinterpret_cast<CUgraphNode*>(nodes.data()), &count));
     return nodes;
   }

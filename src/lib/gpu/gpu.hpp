@@ -7,9 +7,8 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <vector>
 
-#include "../failure.hpp"
+#include "../containers.hpp"
 
 namespace CUCONST_LIB {
 
@@ -69,9 +68,9 @@ enum class located { found, no_code_for_card, unknown_symbol, too_late };
 
 // Moves of bytes that may run in any order.
 struct transfers {
-  std::vector<address> targets;
-  std::vector<address> sources;
-  std::vector<std::size_t> sizes;
+  vector<address> targets;
+  vector<address> sources;
+  vector<std::size_t> sizes;
 
   std::size_t count() const { return sizes.size(); }
 };

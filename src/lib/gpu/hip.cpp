@@ -335,9 +335,10 @@ class hip final : public gpu {
     check(hipStreamGetCaptureInfo_v2(raw(stream), &state, nullptr, &graph, &listed, &count),
           "examine the graph");
     // HIP may list a node twice, and then refuses its own list.
-    std::vector<hipGraphNode_t> earlier(listed, listed + count);
-    std::sort(earlier.begin(), earlier.end());
-    earlier.erase(std::unique(earlier.begin(), earlier.end()), earlier.end());
+    vector<hipGraphNode_t> earlier;
+    for (std::size_t i = 0; i < count; ++i) {
+      if (std::find(listed, listed + i, listed[i]) == listed + i) earlier.push_back(listed[i]);
+    }
     hipGraphNode_t added = nullptr;
     check(add_node(&added, graph, earlier.data(), earlier.size(), static_cast<hipEvent_t>(event)),
           "add to the graph");

@@ -4,7 +4,7 @@
 namespace CUCONST_LIB {
 namespace {
 
-std::string listed(const std::vector<variable*>& variables) {
+std::string listed(const vector<variable*>& variables) {
   std::string text;
   for (const variable* each : variables) text += (text.empty() ? "" : ", ") + each->title;
   return text;
@@ -36,8 +36,8 @@ cuconst_symbol registry::symbol_at(const void* address, const cuconst_image* cal
 }
 
 // The loaded variables that a text fits in that way.
-std::vector<variable*> registry::named(std::string_view text, names::fit wanted) {
-  std::vector<variable*> matches;
+vector<variable*> registry::named(std::string_view text, names::fit wanted) {
+  vector<variable*> matches;
   // One whose copies have just gone still has its placeholders if that is because the process exits.
   const auto add_if_loaded = [&](variable& each) {
     bool is_loaded = !each.copies.empty();
@@ -49,18 +49,18 @@ std::vector<variable*> registry::named(std::string_view text, names::fit wanted)
     for (const std::size_t group : groups_.named(text)) add_if_loaded(variables_[group]);
     return matches;
   }
-  for (variable& each : variables_) {
+  for (auto& [index, each] : variables_) {
     if (!each.header.empty() && names::match(text, each.name) == wanted) add_if_loaded(each);
   }
   return matches;
 }
 
 cuconst_symbol registry::symbol_named(std::string_view text, const cuconst_image* caller) {
-  std::vector<variable*> matches = named(text, names::fit::whole);
+  vector<variable*> matches = named(text, names::fit::whole);
   const bool is_guess = matches.empty();
   if (is_guess) matches = named(text, names::fit::without_namespaces);
   // Among several, the name means what it would mean in the calling image.
-  std::vector<variable*> in_image;
+  vector<variable*> in_image;
   for (variable* each : matches) {
     if (placeholder_in(*each, caller) != nullptr) in_image.push_back(each);
   }
@@ -78,7 +78,7 @@ cuconst_symbol registry::symbol_named(std::string_view text, const cuconst_image
 }
 
 variable& registry::find(std::string_view name) {
-  std::vector<variable*> matches = named(name, names::fit::whole);
+  vector<variable*> matches = named(name, names::fit::whole);
   if (matches.size() == 1) return *matches[0];
   const std::string quoted = "'" + std::string(name) + "'";
   if (!matches.empty()) {

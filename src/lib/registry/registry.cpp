@@ -75,7 +75,7 @@ bool variable::is_left_apart() const {
 
 variable& registry::variable_at(std::size_t group, const std::string& name) {
   if (group < variables_.size()) return variables_[group];
-  variable& made = variables_.emplace_back();
+  variable& made = variables_[group];
   made.index = group;
   made.name = name;
   made.title = "'" + name + "'";

@@ -7,14 +7,13 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <list>
 #include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "../../names/grouping.hpp"
+#include "../containers.hpp"
 #include "../os/os.hpp"
 #include "../shortcuts.hpp"
 
@@ -91,7 +90,7 @@ class registry {
   // Null if it has no copy.
   image* image_of(const cuconst_image* stub);
   image* image_at(const void* address);
-  std::deque<variable>& variables() { return variables_; }
+  map<std::size_t, variable>& variables() { return variables_; }
 
   // What a placeholder, or a byte in one, stands for. The variable is null if it is not shared.
   cuconst_place place_of(const volatile void* address) const;
@@ -116,13 +115,13 @@ class registry {
   variable& variable_of_repair(const std::string& name, std::size_t size, variable* at_placeholder);
   variable* variable_at_placeholder(const cuconst_declaration& declared);
   copy& attach(variable& owner, const cuconst_declaration& declared, std::string objection);
-  std::vector<variable*> named(std::string_view text, names::fit wanted);
+  vector<variable*> named(std::string_view text, names::fit wanted);
 
   names::grouping groups_;
-  std::deque<variable> variables_;                  // one for each group
+  map<std::size_t, variable> variables_;            // one for each group
   std::map<std::string, variable*> of_the_repair_;  // by name, without spaces
-  std::map<std::uintptr_t, placeholder_entry> by_placeholder_;
-  std::map<const cuconst_image*, image> images_;
+  map<std::uintptr_t, placeholder_entry> by_placeholder_;
+  map<const cuconst_image*, image> images_;
   std::uint64_t next_id_ = 1;
 };
 

@@ -123,7 +123,7 @@ void gpu_context::free(address memory) {
 address gpu_context::allocate_for_good(std::size_t size) {
   const address memory = allocate(size);
   const std::lock_guard lock(mutex);
-  return allocations_.emplace_back(memory);
+  return allocations_.push_back(memory);
 }
 
 address gpu_context::take_pinned(std::size_t size) {
@@ -134,7 +134,7 @@ address gpu_context::take_pinned(std::size_t size) {
   const entered inside(driver, handle);
   std::size_t rounded = 4096;  // so that growing sizes do not pile up
   while (rounded < size) rounded *= 2;
-  return number(pinned_.emplace_back(pinned_block{driver.allocate_pinned(rounded), rounded, true}).start);
+  return number(pinned_.push_back(pinned_block{driver.allocate_pinned(rounded), rounded, true}).start);
 }
 
 void gpu_context::return_pinned(address memory) {

@@ -5,7 +5,6 @@
 #include <atomic>
 #include <cstddef>
 #include <mutex>
-#include <vector>
 
 #include "../gpu/gpu.hpp"
 #include "range_set.hpp"
@@ -42,7 +41,7 @@ class fence_set {
       return wanted == kinds::all || (wanted == kinds::of_writes && !is_of_graph);
     }
   };
-  std::vector<fence> fences_;  // those past `used_` only keep an event for reuse
+  vector<fence> fences_;  // those past `used_` only keep an event for reuse
   std::size_t used_ = 0;
   std::size_t prune_at_ = 8;
 };
@@ -134,13 +133,13 @@ struct gpu_context {
  private:
   std::atomic<bool> has_tried_scatter_{false};
   stream_facts idle_;
-  std::vector<address> allocations_;
+  vector<address> allocations_;
   struct pinned_block {
     std::byte* start;
     std::size_t size;
     bool is_taken;
   };
-  std::vector<pinned_block> pinned_;
+  vector<pinned_block> pinned_;
   std::shared_ptr<void> loaded_scatter_;
 };
 

@@ -11,7 +11,7 @@ void graph_storage::bury(void* ended) {
 }
 
 address graph_storage::keep(const std::shared_ptr<gpu_context>& device, graph_handle graph,
-                            std::vector<token> tokens, std::size_t size, memory_kind kind) {
+                            vector<token> tokens, std::size_t size, memory_kind kind) {
   auto* const kept = new record{this, device, std::move(tokens), kind == memory_kind::pinned};
   device->driver.attach(graph, bury, kept);
   if (size == 0) return 0;
@@ -47,7 +47,7 @@ void graph_storage::give_back(gpu_context& device) {
   for (auto each = by_end_.begin(); each != by_end_.end();) {
     const record& kept = *each->second;
     const bool is_its_own = kept.device.get() == &device && !kept.is_pinned;
-    each = is_its_own ? by_end_.erase(each) : std::next(each);
+    each = is_its_own ? by_end_.erase(each) : ++each;
     if (is_its_own) device.free(kept.start);
   }
 }

@@ -4,10 +4,8 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 #include "gpu_context.hpp"
 
@@ -20,7 +18,7 @@ class graph_storage {
  public:
   // Gives the graph the tokens and some memory, on the device or pinned, and returns where that is. It
   // waits for no kernel.
-  address keep(const std::shared_ptr<gpu_context>& device, graph_handle graph, std::vector<token> tokens,
+  address keep(const std::shared_ptr<gpu_context>& device, graph_handle graph, vector<token> tokens,
                std::size_t size = 0, memory_kind kind = memory_kind::device);
 
   // Whether the byte is in memory that a graph was given.
@@ -38,7 +36,7 @@ class graph_storage {
   struct record {
     graph_storage* owner;
     std::shared_ptr<gpu_context> device;
-    std::vector<token> tokens;
+    vector<token> tokens;
     bool is_pinned;
     address start = 0;
     std::size_t size = 0;
@@ -49,7 +47,7 @@ class graph_storage {
 
   std::atomic<record*> dead_{nullptr};
   std::mutex mutex_;
-  std::map<address, record*> by_end_;  // those whose memory has not been freed
+  map<address, record*> by_end_;  // those whose memory has not been freed
 };
 
 }  // namespace CUCONST_LIB

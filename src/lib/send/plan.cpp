@@ -23,7 +23,7 @@ bool continues(const run& last, const run& next) {
 
 }  // namespace
 
-void plan::add(const std::vector<site>& sites, std::size_t offset, const void* data, std::size_t size) {
+void plan::add(const vector<site>& sites, std::size_t offset, const void* data, std::size_t size) {
   if (size != 0 && !sites.empty()) pieces_.push_back({{&sites, offset, size, 0}, data});
 }
 

@@ -11,8 +11,8 @@
 namespace CUCONST_LIB {
 
 struct run {
-  const std::vector<site>* sites;  // of the variable in which it starts
-  std::size_t offset;              // in that variable
+  const vector<site>* sites;  // of the variable in which it starts
+  std::size_t offset;         // in that variable
   std::size_t size;
   std::size_t payload_offset;
 
@@ -23,13 +23,13 @@ struct run {
 class plan {
  public:
   void clear() { pieces_.clear(); }
-  void add(const std::vector<site>& sites, std::size_t offset, const void* data, std::size_t size);
+  void add(const vector<site>& sites, std::size_t offset, const void* data, std::size_t size);
   void join();
 
   // Gathers the pieces' bytes. A single piece is its own payload.
   const std::byte* pack();
 
-  const std::vector<run>& runs() const { return runs_; }
+  const vector<run>& runs() const { return runs_; }
   std::size_t payload_size() const {
     return runs_.empty() ? 0 : runs_.back().payload_offset + runs_.back().size;
   }
@@ -39,9 +39,9 @@ class plan {
     run at;
     const void* data;
   };
-  std::vector<placed_piece> pieces_;
-  std::vector<placed_piece*> by_address_;
-  std::vector<run> runs_;
+  vector<placed_piece> pieces_;
+  vector<placed_piece*> by_address_;
+  vector<run> runs_;
   std::vector<std::byte> payload_;
 };
 

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
-#include <map>
 
-#include "../failure.hpp"
+#include "../containers.hpp"
 
 namespace CUCONST_LIB {
 
@@ -65,14 +64,12 @@ class range_set {
   }
 
  private:
-  using stretches = std::map<std::size_t, std::size_t>;
-
-  stretches::const_iterator first_beyond(std::size_t offset) const {
+  word_map::const_iterator first_beyond(std::size_t offset) const {
     const auto after = ends_.upper_bound(offset);
     return after != ends_.begin() && std::prev(after)->second > offset ? std::prev(after) : after;
   }
 
-  stretches ends_;  // by their starts; they do not touch
+  word_map ends_;  // by their starts; they do not touch
 };
 
 }  // namespace CUCONST_LIB

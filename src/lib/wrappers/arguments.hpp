@@ -1,6 +1,7 @@
 // What a call's arguments mean, in a form that lets the engine make the call again with others.
 #pragma once
 
+#include "../containers.hpp"
 #include "wrap.hpp"
 
 #if CUCONST_DETAIL_IS_AMD
@@ -80,12 +81,8 @@ ends ends_in_driver_copy(Copy& copy) {
 // The program's call, with its arguments where the wrapper has them.
 class program_call : public cuconst_call {
  public:
-  template <class Make>
-  explicit program_call(const Make& make_it, const ends& of = {}, void* node = nullptr)
-      : cuconst_call{make_with},
-        make_([](const void* data) -> status { return (*static_cast<const Make*>(data))(); }),
-        data_(&make_it),
-        arguments_{node, of.to.argument, of.from.argument} {}
+  explicit program_call(callback<status> make_it, const ends& of = {}, void* node = nullptr)
+      : cuconst_call{make_with}, make_(make_it), arguments_{node, of.to.argument, of.from.argument} {}
 
   // What the wrapper returns, given what the engine did.
   status conclude(int code, family of) {
@@ -109,15 +106,14 @@ class program_call : public cuconst_call {
       if (is_replaced(i)) std::memcpy(call.arguments_[i], &wanted[i], sizeof own[i]);
     }
     call.was_made_ = true;
-    call.last_ = call.make_(call.data_);
+    call.last_ = call.make_();
     for (int i = 0; i < 3; ++i) {
       if (is_replaced(i)) std::memcpy(call.arguments_[i], &own[i], sizeof own[i]);
     }
     return call.last_;
   }
 
-  status (*make_)(const void*);
-  const void* data_;
+  callback<status> make_;
   void* arguments_[3];
   bool was_made_ = false;
   status last_ = success;

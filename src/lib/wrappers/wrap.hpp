@@ -23,6 +23,14 @@
 // reference takes nothing from a static library, so link.flags asks for one function that the wrappers never
 // call.
 #if CUCONST_DETAIL_IS_WINDOWS
+// Some of the calls are deprecated.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+#elif defined(_MSC_VER)
+#pragma warning(disable : 4996)
+#else
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#endif
 #define CUCONST_WEAK
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \
   extern "C" status name parameters;                               \
@@ -35,14 +43,16 @@
   }
 #else
 #define CUCONST_WEAK __attribute__((weak, used, visibility("hidden")))
+#define CUCONST_OR_OPENED(function, name) \
+  (function != nullptr ? function : reinterpret_cast<decltype(&function)>(open_function(name)))
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \
   extern "C" __attribute__((weak, visibility("default")))          \
   status cuconst_##alias parameters __asm__(#prefix #name);        \
-  inline status alias parameters { return linked(cuconst_##alias, #name) arguments; }
+  inline status alias parameters { return CUCONST_OR_OPENED(cuconst_##alias, #name) arguments; }
 #define CUCONST_WRAP(name, parameters, ...)                                                \
   extern "C" __attribute__((weak, visibility("default"))) status __real_##name parameters; \
   extern "C" CUCONST_WEAK status __wrap_##name parameters {                                \
-    const auto real = linked(__real_##name, #name);                                        \
+    const auto real = CUCONST_OR_OPENED(__real_##name, #name);                             \
     __VA_ARGS__;                                                                           \
   }
 #endif
@@ -106,11 +116,6 @@ inline void* open_function(const char* name) {
   warn_once(name, std::string("error: the program calls ") + name +
                       ", but is not linked with a library that has it");
   return reinterpret_cast<void*>(+[] { return static_cast<status>(code::no_function); });
-}
-
-template <class Function>
-Function* linked(Function* function, const char* name) {
-  return function != nullptr ? function : reinterpret_cast<Function*>(open_function(name));
 }
 #endif
 
