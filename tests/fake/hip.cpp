@@ -236,6 +236,10 @@ hipError_t hipGetSymbolSize(size_t* size, const void* symbol) {
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind, hipStream_t stream) {
   FAKE_ENTRY(return fake::copy(to, from, size, stream));
 }
+hipError_t hipMemcpyAsync_spt(void* to, const void* from, size_t size, hipMemcpyKind kind,
+                              hipStream_t stream) {
+  return hipMemcpyAsync(to, from, size, kind, stream != nullptr ? stream : hipStreamPerThread);
+}
 hipError_t hipMemsetAsync(void* to, int value, size_t size, hipStream_t stream) {
   FAKE_ENTRY(return fake::queue_fill(as_cuda(stream),
                                      {fake::as_number(to), 0, static_cast<unsigned>(value), 1, size, 1}));

@@ -145,6 +145,7 @@ TEST_F(Library, CopiesAndMemsetsAtAnAddressReachEveryCopyUntilAResetMakesItStale
   EXPECT_TRUE(all_are(copies, {1, 0, 3}));
   EXPECT_EQ((seen_by_new_plugin<std::array<int, 3>>()), (std::array{1, 0, 3}));
 
+  if (is_hip) return;  // whose reset leaves variables where they are
   fake::reset_device();
   fake::set_device(0);
   const int read = 7;
