@@ -53,6 +53,8 @@ int __cudaGetKernel(const void** kernel, const void* stub) {
   return 0;
 }
 const char* cudaGetErrorName(int) { return "of a trace"; }
+// link.flags asks for this one, which would otherwise bring the real runtime in.
+int cudaDriverGetVersion(int* version) { return *version = 0; }
 
 // What the trace has.
 
