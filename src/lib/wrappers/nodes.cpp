@@ -48,24 +48,20 @@ using node_memset = CUCONST_DETAIL_GPU(MemsetParams);
                (CUCONST_LIST parameters, void* to, const void* from, size_t count, direction_t kind),        \
                return around(step, ends{{&to, count}, {&from, count}}, legacy, real, CUCONST_LIST arguments, \
                              to, from, count, kind))                                                         \
-  extern "C" CUCONST_WEAK status __wrap_##api##front##Memcpy##back##ToSymbol(                                \
-      CUCONST_LIST parameters, const void* symbol, const void* from, size_t count, size_t offset,            \
-      direction_t kind) {                                                                                    \
-    status result = success;                                                                                 \
-    void* const to = address_for_node(symbol, count, offset, kind, true, result);                            \
-    return result != success                                                                                 \
-               ? result                                                                                      \
-               : __wrap_##api##front##Memcpy##back##1D(CUCONST_LIST arguments, to, from, count, kind);       \
-  }                                                                                                          \
-  extern "C" CUCONST_WEAK status __wrap_##api##front##Memcpy##back##FromSymbol(                              \
-      CUCONST_LIST parameters, void* to, const void* symbol, size_t count, size_t offset,                    \
-      direction_t kind) {                                                                                    \
-    status result = success;                                                                                 \
-    const void* const from = address_for_node(symbol, count, offset, kind, false, result);                   \
-    return result != success                                                                                 \
-               ? result                                                                                      \
-               : __wrap_##api##front##Memcpy##back##1D(CUCONST_LIST arguments, to, from, count, kind);       \
-  }
+  CUCONST_WRAP(api##front##Memcpy##back##ToSymbol,                                                           \
+               (CUCONST_LIST parameters, const void* symbol, const void* from, size_t count, size_t offset,  \
+                direction_t kind),                                                                           \
+               status result = success;                                                                      \
+               void* const to = address_for_node(symbol, count, offset, kind, true, result);                 \
+               if (result != success) return result;                                                         \
+               return __wrap_##api##front##Memcpy##back##1D(CUCONST_LIST arguments, to, from, count, kind))  \
+  CUCONST_WRAP(api##front##Memcpy##back##FromSymbol,                                                         \
+               (CUCONST_LIST parameters, void* to, const void* symbol, size_t count, size_t offset,          \
+                direction_t kind),                                                                           \
+               status result = success;                                                                      \
+               const void* const from = address_for_node(symbol, count, offset, kind, false, result);        \
+               if (result != success) return result;                                                         \
+               return __wrap_##api##front##Memcpy##back##1D(CUCONST_LIST arguments, to, from, count, kind))
 #define CUCONST_RUNTIME_NODES(api) CUCONST_FOR_NODE_CALLS(CUCONST_NODE_CALLS, api)
 CUCONST_FOR_RUNTIME(CUCONST_RUNTIME_NODES)
 

@@ -86,13 +86,12 @@ status copy_with_symbol(const symbol_copy& copy, family caller, Own own, ByAddre
                               to, symbol, stream))
 CUCONST_FOR_RUNTIME_STREAMS(CUCONST_SYMBOL_COPIES)
 
-extern "C" CUCONST_WEAK status CUCONST_WRAPPER(GetSymbolAddress)(void** address, const void* symbol) {
-  return symbol_argument(symbol).find_address(address);
-}
-
-extern "C" CUCONST_WEAK status CUCONST_WRAPPER(GetSymbolSize)(size_t* size, const void* symbol) {
-  return symbol_argument(symbol).find_size(size);
-}
+#define CUCONST_LOOK_UPS(api)                                               \
+  CUCONST_WRAP(api##GetSymbolAddress, (void** address, const void* symbol), \
+               return symbol_argument(symbol).find_address(address))        \
+  CUCONST_WRAP(api##GetSymbolSize, (size_t * size, const void* symbol),     \
+               return symbol_argument(symbol).find_size(size))
+CUCONST_FOR_RUNTIME(CUCONST_LOOK_UPS)
 
 }  // namespace wrappers
 }  // namespace CUCONST_LIB

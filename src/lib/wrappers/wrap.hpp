@@ -16,7 +16,8 @@
 #endif
 
 // CUCONST_WRAP(name, (parameters), body) defines a wrapper, in whose body `real` is the runtime's function.
-// The name must be made by pasting, since the runtime's headers may have it as a macro.
+// The name must be made by pasting, since the runtime's headers may have it as a macro. Define every wrapper
+// so: in a stripped file, `cuconst check` knows one by its taking that function's address first of all.
 //
 // A wrapper is weak, so that a link may have both cuconst.cpp and the stub library. So is its reference to
 // the runtime, because no runtime has all these calls, and an image may have no runtime at all. A weak
@@ -35,11 +36,11 @@
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \
   extern "C" status name parameters;                               \
   inline status alias parameters { return name arguments; }
-#define CUCONST_WRAP(name, parameters, ...)    \
-  extern "C" status name parameters;           \
-  extern "C" status __wrap_##name parameters { \
-    status(*const real) parameters = name;     \
-    __VA_ARGS__;                               \
+#define CUCONST_WRAP(name, parameters, ...)                 \
+  extern "C" status name parameters;                        \
+  extern "C" status __wrap_##name parameters {              \
+    [[maybe_unused]] status(*const real) parameters = name; \
+    __VA_ARGS__;                                            \
   }
 #else
 #define CUCONST_WEAK __attribute__((weak, used, visibility("hidden")))
@@ -52,7 +53,7 @@
 #define CUCONST_WRAP(name, parameters, ...)                                                \
   extern "C" __attribute__((weak, visibility("default"))) status __real_##name parameters; \
   extern "C" CUCONST_WEAK status __wrap_##name parameters {                                \
-    const auto real = CUCONST_OR_OPENED(__real_##name, #name);                             \
+    [[maybe_unused]] const auto real = CUCONST_OR_OPENED(__real_##name, #name);            \
     __VA_ARGS__;                                                                           \
   }
 #endif
@@ -61,12 +62,10 @@
 // with the legacy default stream, and for one built with a stream for each thread.
 #if CUCONST_DETAIL_IS_AMD
 #define CUCONST_RUNTIME_MAJOR HIP_VERSION_MAJOR
-#define CUCONST_WRAPPER(name) __wrap_hip##name
 #define CUCONST_FOR_RUNTIME(X) X(hip)
 #define CUCONST_FOR_RUNTIME_STREAMS(X) X(hip, , , legacy) X(hip, _spt, _spt, per_thread)
 #else
 #define CUCONST_RUNTIME_MAJOR (CUDART_VERSION / 1000)
-#define CUCONST_WRAPPER(name) __wrap_cuda##name
 #define CUCONST_FOR_RUNTIME(X) X(cuda)
 #define CUCONST_FOR_RUNTIME_STREAMS(X) X(cuda, , , legacy) X(cuda, _ptds, _ptsz, per_thread)
 #define CUCONST_FOR_DRIVER_STREAMS(X) X(cu, , , legacy_of_driver) X(cu, _ptds, _ptsz, per_thread_of_driver)
