@@ -185,6 +185,10 @@ char __cudaInitModule(void**) { return 1; }
                                     cudaStream_t stream) {                                                \
     return copy(fake::copy_of(to, from, count), kind, named##ptsz(stream), false);                        \
   }                                                                                                       \
+  cudaError_t cudaMemcpy2D##ptds(void* to, size_t to_pitch, const void* from, size_t from_pitch,          \
+                                 size_t width, size_t height, cudaMemcpyKind kind) {                      \
+    return copy(fake::copy_of(to, from, width, height, to_pitch, from_pitch), kind, zero, true);          \
+  }                                                                                                       \
   cudaError_t cudaMemcpy2DAsync##ptsz(void* to, size_t to_pitch, const void* from, size_t from_pitch,     \
                                       size_t width, size_t height, cudaMemcpyKind kind,                   \
                                       cudaStream_t stream) {                                              \

@@ -52,6 +52,11 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t runnable) {
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t runnable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo*) {
   return noted(fake::update(as_graph(runnable), graph) ? cudaSuccess : cudaErrorGraphExecUpdateFailure);
 }
+#else
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t runnable, cudaGraph_t graph, cudaGraphNode_t*,
+                                cudaGraphExecUpdateResult*) {
+  return noted(fake::update(as_graph(runnable), graph) ? cudaSuccess : cudaErrorGraphExecUpdateFailure);
+}
 #endif
 
 cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* made, cudaGraph_t graph, const cudaGraphNode_t* after,

@@ -58,6 +58,17 @@ class Graphs : public Library {
 #endif
   }
 
+  static cudaError_t update(cudaGraphExec_t runnable, cudaGraph_t from) {
+#if CUDART_VERSION >= 12000
+    cudaGraphExecUpdateResultInfo result{};
+    return cudaGraphExecUpdate(runnable, from, &result);
+#else
+    cudaGraphNode_t odd = nullptr;
+    cudaGraphExecUpdateResult result{};
+    return cudaGraphExecUpdate(runnable, from, &odd, &result);
+#endif
+  }
+
   int* source = nullptr;
   cudaGraph_t graph = nullptr;
 };
@@ -255,6 +266,73 @@ TEST_F(Graphs, AGraphReadsTheCopyThatKernelsChangedAtEachReplay) {
       EXPECT_EQ(*source, which);
     }
   }
+}
+
+TEST_F(Graphs, AReadFollowsEdgesThatAreAddedLaterAndCanBeChangedAndUpdated) {
+  const auto copies = in_files<int>(2, "value", CUCONST_IN_GLOBAL);
+  cuconst::set(*copies[0], 0);
+  cudaGraphNode_t read = nullptr;
+  ASSERT_EQ(cudaGraphAddMemcpyNodeFromSymbol(&read, graph, nullptr, 0, source, copies[0], 4, 0,
+                                             cudaMemcpyDeviceToHost),
+            cudaSuccess);
+  ASSERT_EQ(connect(add_kernel([counter = on_device(*copies[1])] { ++*counter; }), read), cudaSuccess);
+  cudaGraphExec_t runnable = instantiated(graph);
+  run(runnable, -1);
+  EXPECT_EQ(*source, 1);
+
+  const auto node_count = [&] {
+    std::size_t count = 0;
+    return cudaGraphGetNodes(graph, nullptr, &count), count;
+  };
+  int* const elsewhere = new_on_device(-1, CU_MEMORYTYPE_HOST);
+  ASSERT_EQ(cudaGraphMemcpyNodeSetParamsFromSymbol(read, elsewhere, copies[0], 4, 0, cudaMemcpyDeviceToHost),
+            cudaSuccess);
+  ASSERT_EQ(update(runnable, graph), cudaSuccess);
+  run(runnable, -1);
+  EXPECT_EQ(*elsewhere, 2);
+  ASSERT_EQ(cudaGraphDestroyNode(read), cudaSuccess);
+  EXPECT_EQ(node_count(), 1U);
+}
+
+TEST_F(Graphs, AnUpdateBringsBackTheTwinsOfANodeThatWasAimedElsewhere) {
+  const auto copies = in_files<int>(2);
+  cudaGraphNode_t node = add_upload(copies[0]);
+  cudaGraphExec_t runnable = instantiated(graph);
+  ASSERT_EQ(cudaGraphExecMemcpyNodeSetParams1D(runnable, node, new_on_device(0), source, 4, upload),
+            cudaSuccess);
+  run(runnable, 5);
+  EXPECT_TRUE(all_are(copies, 0));
+  ASSERT_EQ(update(runnable, graph), cudaSuccess);
+  run(runnable, 6);
+  EXPECT_TRUE(all_are(copies, 6));
+}
+
+TEST_F(Graphs, AnUpdateThatANewPluginSpoilsSaysSo) {
+  const auto copies = in_files<int>(2);
+  const auto write = [&] { cuconst::set(*copies[0], 1, stream); };
+  cudaGraphExec_t runnable = instantiated(captured(write));
+  in_plugin<int>();
+  cudaGraph_t again = captured(write);
+  EXPECT_TRUE(is_one_line_with(said_by([&] { EXPECT_NE(update(runnable, again), cudaSuccess); }),
+                               "has come or gone"));
+}
+
+TEST_F(Graphs, ALatePluginKeepsWhatItsKernelsWriteWhileAGraphWaits) {
+  const auto copies = in_files<int>(1, "value", CUCONST_IN_GLOBAL);
+  add_upload(copies[0]);
+  instantiated(graph);
+  const int& late = in_plugin<int>("value", CUCONST_IN_GLOBAL);
+  ASSERT_EQ(files.back().launch(stream, [own = on_device(late)] { *own = 42; }), 0);
+  EXPECT_EQ(files.back().sees(late, stream), 42);
+}
+
+TEST_F(Graphs, AValueOfAGraphThatEndedBeforeAResetIsNotFreedAfterIt) {
+  const auto copies = in_files<int>(2);
+  ASSERT_EQ(cudaGraphDestroy(captured([&] { cuconst::set(*copies[0], 1, stream); })), cudaSuccess);
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  fake::set_device(1);
+  cuconst::set(*copies[0], 2);
+  EXPECT_TRUE(all_are(copies, 2));
 }
 
 TEST_F(Graphs, RestoreBringsBackWhatAGraphWroteLast) {

@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "lib/fixture.hpp"
 
 TEST_F(Library, TheMemcpyFamilyHasCudasErrorCodes) {
@@ -195,3 +197,71 @@ TEST_F(Library, AQueuedReadDoesNotWaitAndItsConflictFailsTheNextCall) {
   static_cast<void>(said_by([&] { EXPECT_NE(cudaMemcpyToSymbol(*copies[0], pinned, 4), cudaSuccess); }));
   EXPECT_EQ(cudaMemcpyToSymbol(*copies[0], pinned, 4), cudaSuccess);
 }
+
+TEST_F(Library, ALargeQueuedReadDoesNotWaitEither) {
+  NEEDS_CUDA("host function that every graph takes");
+  using table = std::array<int, 200000>;
+  const auto copies = in_files<table>(2, "value", CUCONST_IN_GLOBAL);
+  ASSERT_EQ(files.front().launch(stream, [own = on_device(*copies[1])] { own->back() = 5; }), 0);
+  auto* const pinned = reinterpret_cast<table*>(fake::new_memory(2 * sizeof(table), CU_MEMORYTYPE_HOST));
+  {
+    const fake::gate stalled(stream);
+    for (table* each : {pinned, pinned + 1}) {
+      ASSERT_EQ(cudaMemcpyFromSymbolAsync(each, *copies[0], sizeof(table), 0, cudaMemcpyDeviceToHost, stream),
+                cudaSuccess);
+    }
+  }
+  fake::finish(stream);
+  EXPECT_EQ(pinned[0].back() + pinned[1].back(), 10);
+}
+
+TEST_F(Library, ASymbolThatIsNotSharedCanBeCopiedToTheAddressOfOneThatIs) {
+  const auto copies = in_files<int>(2);
+  const std::array<int, 2> plain{};
+  const fake::module other_file{{{&plain, "plain", std::vector<std::byte>(sizeof plain)}}};
+  fake::load(other_file);
+  on_device(plain)->back() = 42;
+  void* address = nullptr;
+  ASSERT_EQ(cudaGetSymbolAddress(&address, *copies[0]), cudaSuccess);
+  EXPECT_EQ(cudaMemcpyFromSymbol(address, &plain, 4, 8, cudaMemcpyDeviceToDevice), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaMemcpyFromSymbol(address, &plain, 4, 4, cudaMemcpyDeviceToDevice), cudaSuccess);
+  fake::unload(other_file);
+  EXPECT_TRUE(all_are(copies, 42));
+}
+
+TEST_F(Library, ACopyByAddressThatRunsPastTheEndSaysWhyItIsRefused) {
+  const auto copies = in_files<int>(2);
+  void* address = nullptr;
+  ASSERT_EQ(cudaGetSymbolAddress(&address, *copies[0]), cudaSuccess);
+  EXPECT_TRUE(is_one_line_with(
+      said_by([&] { EXPECT_EQ(cudaMemsetAsync(address, 0, 8, stream), cudaErrorInvalidValue); }),
+      "cannot write 8 bytes at offset 0 of 'value'"));
+}
+
+TEST_F(Library, TheValueOfAManagedVariableIsNotTakenForAName) {
+  const auto copies = in_files<int>(2, "c");
+  cuconst::set(*copies[0], 1);
+  const void* const managed = new_on_device(int{'c'});
+  const int value = 2;
+  static_cast<void>(cudaMemcpyToSymbol(managed, &value, 4));
+  EXPECT_TRUE(all_are(copies, 1));
+}
+
+#if !CUCONST_DETAIL_IS_AMD
+TEST_F(Library, AWaitingCopyOfRowsKeepsNoOtherThreadFromWriting) {
+  const auto copies = in_files<std::array<int, 2>>(2);
+  void* address = nullptr;
+  ASSERT_EQ(cudaGetSymbolAddress(&address, *copies[0]), cudaSuccess);
+  fake::gate stalled(cudaStreamLegacy);
+  std::thread waiting([&] {
+    const int value = 1;
+    EXPECT_EQ(cudaMemcpy2D(address, 4, &value, 4, 4, 1, cudaMemcpyHostToDevice), cudaSuccess);
+  });
+  fake::wait_until_a_thread_waits();
+  cuconst::set(copies[0]->back(), 2, stream);
+  stalled.open();
+  waiting.join();
+  fake::finish_all();
+  EXPECT_TRUE(all_are(copies, {1, 2}));
+}
+#endif

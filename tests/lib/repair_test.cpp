@@ -1,7 +1,9 @@
 // This program is linked with the repair around the fake runtime. CMakeLists.txt has the names that it
 // shares.
 #include <gtest/gtest.h>
+
 #include <sys/mman.h>
+#include <list>
 
 #include <cstring>
 
@@ -18,7 +20,7 @@ class file {
   enum kind { constant, device, extern_constant };
 
   file(const char* name, kind declared = constant, std::size_t count = 4, int initial = 0)
-      : placeholder_(count, initial) {
+      : placeholder_(*new_placeholder(count, initial)) {
     handle_ = __cudaRegisterFatBinary(&wrapper_);
     __cudaRegisterVar(handle_, reinterpret_cast<char*>(placeholder_.data()), nullptr, name,
                       declared == extern_constant ? 1 : 0, count * sizeof(int), declared == device ? 0 : 1,
@@ -43,7 +45,13 @@ class file {
   }
 
  private:
-  std::vector<int> placeholder_;
+  // As in a real executable, its address is never used for another.
+  static std::vector<int>* new_placeholder(std::size_t count, int initial) {
+    static std::list<std::vector<int>> all;
+    return &all.emplace_back(count, initial);
+  }
+
+  std::vector<int>& placeholder_;
   fake::wrapper wrapper_{0x466243B1, 1, this};
   void** handle_;
 };

@@ -49,6 +49,12 @@ cuconst_symbol resolve_shared(engine& engine, const void* argument, const cucons
   return engine.shared.symbol_at(argument, caller);
 }
 
+// Such a variable is its own symbol, and its value may spell anything.
+bool is_managed(engine& engine, const void* readable) {
+  gpu* const driver = engine.opened;
+  return driver != nullptr && driver->describe_memory(readable).kind == memory_kind::device;
+}
+
 // Old code passes a name as a string. And CUDA's templates take the address of their argument, so `&symbol`,
 // a pointer to the symbol and a pointer to its name all arrive as the address of a pointer. The argument may
 // be anything, so it is read only where the system says that it can be.
@@ -59,7 +65,7 @@ cuconst_symbol resolve(engine& engine, const void* argument, const cuconst_image
   if (found = resolve_shared(engine, pointee, caller); found.variable != nullptr) return found;
   for (const void* text : {argument, pointee}) {
     const std::string_view name = os::name_at(static_cast<const char*>(text));
-    if (name.empty()) continue;
+    if (name.empty() || is_managed(engine, text)) continue;
     const std::lock_guard lock(engine.mutex);
     if (found = engine.shared.symbol_named(name, caller); found.variable != nullptr) return found;
   }

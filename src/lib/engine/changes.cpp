@@ -85,6 +85,8 @@ void choose_changed(void* data) {
   if (chosen != nullptr) std::memcpy(among.bytes_of(0), chosen, among.size);
 }
 
+constexpr std::size_t most_pinned_for_reads = std::size_t{256} << 20;
+
 // Returns false if there is no pinned memory to spare.
 bool try_to_queue(engine& engine, const target& wanted, const lane& stream, const cuconst_image* caller) {
   variable_state& here = *wanted.here;
@@ -94,13 +96,14 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   const choice made{&here, stream.id, here.copy_count(), wanted.part.size()};
   const std::size_t room = sizeof made + (made.copies + 1) * made.size;
   const staging::loan staged(device, stream.is_captured() ? 0 : room);
-  if (!stream.is_captured() && staged.room == nullptr) return false;
+  const bool is_large = !stream.is_captured() && staged.room == nullptr;
+  if (is_large && device.pinned_in_use() + room > most_pinned_for_reads) return false;
   provide_spare(engine, here, true);
   if (here.view == 0) here.view = device.allocate_for_good(here.size);
 
-  const address memory = stream.is_captured()
-                             ? engine.storage.keep(here.device, stream.graph, {}, room, memory_kind::pinned)
-                             : number(staged.room);
+  address memory = is_large ? device.take_pinned(room) : number(staged.room);
+  if (stream.is_captured())
+    memory = engine.storage.keep(here.device, stream.graph, {}, room, memory_kind::pinned);
   choice& among = *new (reinterpret_cast<void*>(memory)) choice(made);
   for (std::size_t i = 0; i <= made.copies; ++i) {
     const address site = i == 0 ? here.spare : here.sites[i - 1].start;
@@ -110,7 +113,8 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   device.driver.call_host(choose_changed, &among, stream.handle);
   device.driver.copy(here.view + wanted.part.first, number(among.bytes_of(0)), made.size,
                      gpu::direction::upload, stream.handle);
-  if (!stream.is_captured()) staged.keep_for(stream);
+  if (is_large) device.return_pinned(memory, &stream);
+  if (staged.room != nullptr) staged.keep_for(stream);
   return true;
 }
 

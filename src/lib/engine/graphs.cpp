@@ -43,9 +43,10 @@ void for_each_part(engine& engine, graph_handle graph, void* scatter_kernel,
   for (node_handle each : editor.nodes_of(graph)) {
     node_facts facts = editor.describe(each, scatter_kernel);
     if (facts.child != nullptr) parts.push_back(facts.child);
-    if (!facts.targets.empty()) nodes.push_back({each, std::move(facts)});
+    if (!facts.targets.empty()) nodes.push_back({each, facts});
+    if (!facts.is_conditional) continue;
     const std::lock_guard lock(engine.mutex);
-    if (engine.bodies.count(each) == 0) continue;
+    if (engine.bodies[each].owner != graph) continue;  // code without cuconst made it
     for (graph_handle body : engine.bodies[each].graphs) parts.push_back(body);
   }
   visit(graph, nodes);
@@ -179,6 +180,23 @@ void take_update(engine& engine, runnable_handle handle, vector<node_write> writ
   remember(engine, handle, known);
 }
 
+// A write has a node for each copy, so a graph that is made again after copies came or went has another
+// shape.
+void explain_refused_update(engine& engine, runnable_handle handle, const vector<node_write>& writes) {
+  const std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  if (known == nullptr) return;
+  map<variable_state*, word_map> sites[2];
+  for (const node_write& each : known->writes) sites[0][each.written.here][each.site.start] = 1;
+  for (const node_write& each : writes) sites[1][each.written.here][each.site.start] = 1;
+  for (const auto& [here, now] : sites[1]) {
+    if (sites[0].count(here) == 0 || sites[0][here].size() == now.size()) continue;
+    warn_once(
+        "update " + here->shared.title,
+        "cannot update a graph that writes " + here->shared.title +
+            ", because a plug-in or module has come or gone since it was instantiated; instantiate it again");
+  }
+}
+
 int instantiate(engine& engine, const cuconst_graph_call& asked) {
   // A plug-in that leaves meanwhile could have its node neither redirected nor listed.
   vector<node_write> writes;
@@ -186,7 +204,10 @@ int instantiate(engine& engine, const cuconst_graph_call& asked) {
     epoch = engine.epoch;
     writes = mend_and_list(engine, asked);
   }
-  if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
+  if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) {
+    if (asked.step == CUCONST_UPDATE) explain_refused_update(engine, *asked.runnable, writes);
+    return status;
+  }
   if (asked.step != CUCONST_INSTANTIATE) {
     take_update(engine, *asked.runnable, std::move(writes), asked.step == CUCONST_UPDATE, asked.caller);
     return 0;
@@ -213,8 +234,12 @@ int change(engine& engine, const cuconst_graph_call& asked) {
     keep_plugins_for_graph(engine, writes[0].written.here->shared, asked.caller);
     for (node_write& each : writes) each.node = nullptr;
   }
+  // A twin that is no longer needed has been disabled, and an update must undo that.
+  std::set<address> in_use{number(*asked.node)};
+  for (const node_write& each : writes) in_use.insert(number(each.node));
   for (const node_write& each : known->writes) {
-    if (std::find(changed.begin(), changed.end(), each.node) == changed.end()) writes.push_back(each);
+    const bool is_changed = std::find(changed.begin(), changed.end(), each.node) != changed.end();
+    if (!is_changed || in_use.count(number(each.node)) == 0) writes.push_back(each).is_off |= is_changed;
   }
   known->writes = std::move(writes);
   remember(engine, *asked.runnable, known);
@@ -247,6 +272,11 @@ void forget_bodies(engine& engine, graph_handle owner) {
       each = is_its_own ? engine.bodies.erase(each) : ++each;
     }
   }
+}
+
+void forget_bodies_of(engine& engine, node_handle node) {
+  const std::lock_guard lock(engine.mutex);
+  engine.bodies.erase(node);
 }
 
 int destroy_graph(engine& engine, const cuconst_graph_call& asked) {
@@ -340,6 +370,7 @@ int follow_graph_call(engine& engine, const cuconst_graph_call& asked) {
     case CUCONST_CHANGE_NODE:
       return names_a_site || engine.has_graph_writes ? change(engine, asked) : pass_on();
     case CUCONST_REMOVE_NODE:
+      forget_bodies_of(engine, *asked.node);
       return engine.has_graph_writes ? remove_node(engine, asked) : pass_on();
     case CUCONST_NODE_ENABLED:
       if (engine.has_graph_writes) follow_enabling(engine, *asked.runnable, *asked.node);

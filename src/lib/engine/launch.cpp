@@ -72,7 +72,8 @@ void catch_up(engine& engine, variable_state& here, const graph_era& era, addres
 
 // A graph cannot write a copy that was found after it was made. A launch of that graph that the library sees
 // is followed by a copy to those. Until one is seen, and in a capture, each kernel of such a file gets that
-// copy in front of it instead. Says whether the images have no such copy.
+// copy in front of it instead. That would undo what kernels wrote, so there it is only for a program whose
+// graphs are all made out of sight. Says whether the images have no such copy.
 bool catch_up_with_graphs(engine& engine, const in_context& inside, const reach& wanted,
                           stream_handle stream) {
   vector<variable_state*> lagging;
@@ -83,6 +84,7 @@ bool catch_up_with_graphs(engine& engine, const in_context& inside, const reach&
   bool is_covered = true;
   for (variable_state* here : lagging) {
     const turn mine(engine, *here);
+    if (engine.sees_graphs && here->kernels_may_write) continue;
     for (const graph_era& era : here->graphs) {
       for (const found_copy& each : here->copies) {
         const address start = each.where.start;

@@ -27,8 +27,14 @@ shared_end shared_end_of(engine& engine, const cuconst_end& given, const char* v
     start = {&found.named.here->shared, found.named.offset};
     if (given.is_rough != 0) span = std::min(span, found.named.size - start.offset);
   }
-  const std::lock_guard lock(engine.mutex);
-  registry::check_range(verb, {{start.variable, 0}, SIZE_MAX}, start.offset, span);
+  try {
+    const std::lock_guard lock(engine.mutex);
+    registry::check_range(verb, {{start.variable, 0}, SIZE_MAX}, start.offset, span);
+  } catch (const failure& cause) {
+    // CUDA's own call would go on into the next variable, so the code alone does not explain this.
+    if (found.named.here != nullptr) warn_once(cause.message, cause.message);
+    throw;
+  }
   found.shared = static_cast<variable*>(start.variable);
   found.part = {start.offset, start.offset + span};
   return found;
@@ -96,6 +102,8 @@ class transferrer {
       request.call = asked_.call;
       request.call_site = to.named.start;
       request.call_source = source_;
+      // The call is made with the turn, so its wait for the stream must be over by then.
+      if (request.path.how == CUCONST_WAIT && is_host_memory(source_)) wait_for_stream(here);
     }
     if (to.named.here == nullptr && (request.memory != source_kind::pageable || request.call != nullptr))
       find_a_copy_or_fail(here);
@@ -160,19 +168,29 @@ class transferrer {
   // CUDA's waiting copy reads host memory only when the stream gets there, and does not wait for device
   // memory.
   void wait_for_source(variable_state& here, write_request& request) const {
-    const lane stream(driver_, of_stream(), request.path.stream, true);
     if (request.memory == source_kind::device) {
+      const lane is_not_captured(driver_, of_stream(), request.path.stream, true);
       // The host may change managed memory as soon as the call returns.
       if (asked_.call != nullptr && !os::is_readable(source_)) request.path.how = CUCONST_IN_ORDER;
       return;
     }
+    wait_for_stream(here);
+    request.memory = source_kind::pageable;  // its bytes are final, so take them now
+  }
+
+  void wait_for_stream(variable_state& here) const {
+    const lane stream(driver_, of_stream(), asked_.route.stream, true);
     address site = 0;
     if (stream.handle != legacy_stream()) {
-      const turn mine(engine_, here, {reach::started, request.path.caller});
-      if (here.copy_count() != 0) site = own_site(here, nullptr, request.path.caller);
+      const turn mine(engine_, here, {reach::started, asked_.route.caller});
+      if (here.copy_count() != 0) site = own_site(here, nullptr, asked_.route.caller);
     }
     wait_as_a_copy_would(driver_, stream, site);
-    request.memory = source_kind::pageable;  // its bytes are final, so take them now
+  }
+
+  bool is_host_memory(const void* pointer) const {
+    return pointer != nullptr && driver_.describe_memory(pointer).kind != memory_kind::device &&
+           os::is_readable(pointer);
   }
 
   engine& engine_;

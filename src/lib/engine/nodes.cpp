@@ -46,6 +46,7 @@ void add_choice(engine& engine, graph_handle graph, node_handle node, const site
     handle = here.device->handle;
   }
   graph_editor& editor = editor_of(engine);
+  engine.has_graph_writes = true;
   const in_context inside(engine, handle);
   const temporary_stream stream(engine.driver(), handle);
   editor.begin_part(stream.handle());
@@ -59,6 +60,20 @@ void add_choice(engine& engine, graph_handle graph, node_handle node, const site
   }
   editor.connect(graph, editor.end_part(stream.handle(), graph, editor.before(node)), node, true);
   editor.aim(node, 0, view + from.offset);
+}
+
+// That child graph, or null. It is known by its filling the view that the node reads.
+node_handle choice_of(engine& engine, node_handle node) {
+  graph_editor& editor = editor_of(engine);
+  const address source = editor.describe(node, nullptr).source;
+  for (node_handle earlier : source != 0 ? editor.before(node) : vector<node_handle>()) {
+    graph_handle child = editor.describe(earlier, nullptr).child;
+    for (node_handle each : child != nullptr ? editor.nodes_of(child) : vector<node_handle>()) {
+      const node_facts facts = editor.describe(each, nullptr);
+      if (engine.storage.has(facts.source) && facts.targets[0] == source) return earlier;
+    }
+  }
+  return nullptr;
 }
 
 // In front of the node, for each site that is not among the `targets` of the same write.
@@ -262,7 +277,10 @@ int change_node(engine& engine, const cuconst_graph_call& asked, vector<node_han
     refuse_change(*old.here, "it is one of many that a captured write has become");
 
   const void* const source = runnable != nullptr ? source_in_runnable(engine, asked.from, before) : nullptr;
+  node_handle choice = runnable == nullptr ? choice_of(engine, node) : nullptr;
   if (const int status = asked.call->make(asked.call, node, nullptr, source)) return status;
+  // A read gets a new one when the graph is instantiated.
+  if (choice != nullptr && choice_of(engine, node) == nullptr) editor.remove(choice);
   const target written{to.here, part_at(to, asked.to.span)};
   if (to.here != nullptr) writes.push_back({node, written, to});
   for (std::size_t i = 0; i < twins.size(); ++i) {
@@ -279,7 +297,8 @@ int change_node(engine& engine, const cuconst_graph_call& asked, vector<node_han
 }
 
 int remove_node(engine& engine, const cuconst_graph_call& asked) {
-  const vector<node_handle> chain = twins_with(engine, *asked.node);
+  vector<node_handle> chain = twins_with(engine, *asked.node);
+  if (node_handle choice = choice_of(engine, *asked.node)) chain.push_back(choice);
   if (const int status = asked.call->make(asked.call, nullptr, nullptr, nullptr)) return status;
   for (node_handle each : chain) {
     if (each != *asked.node) editor_of(engine).remove(each);
@@ -287,7 +306,8 @@ int remove_node(engine& engine, const cuconst_graph_call& asked) {
   return 0;
 }
 
-// An edge to a node must lead to the first of its twins too, and one from a node must come from the last.
+// An edge to a node must lead to the first of its twins and to its choice too, and one from a node must come
+// from the last twin.
 void follow_edge(engine& engine, graph_handle graph, node_handle from, node_handle to, bool is_added) {
   graph_editor& editor = editor_of(engine);
   const auto chain_of = [&](node_handle node) {
@@ -296,9 +316,11 @@ void follow_edge(engine& engine, graph_handle graph, node_handle from, node_hand
   };
   const vector<node_handle> later = chain_of(to);
   node_handle last = chain_of(from).back();
-  if (has(later, from) || (last == from && later.front() == to)) return;
-  if (has(editor.before(later.front()), last) != is_added)
-    editor.connect(graph, last, later.front(), is_added);
+  if (has(later, from)) return;
+  for (node_handle first : {later.front(), choice_of(engine, to)}) {
+    if (first != nullptr && first != from && has(editor.before(first), last) != is_added)
+      editor.connect(graph, last, first, is_added);
+  }
 }
 
 }  // namespace CUCONST_LIB

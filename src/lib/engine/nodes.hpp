@@ -10,7 +10,7 @@ struct node_write {
   node_handle node;  // null where it could not be changed
   target written;
   known_address site;
-  bool is_off = false;  // its copy has been unloaded
+  bool is_off = false;  // it is disabled, as its copy has been unloaded or it is a twin too many
 };
 
 // Throws a failure where the library cannot follow graphs.

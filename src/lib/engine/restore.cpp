@@ -98,6 +98,7 @@ void restore(engine& engine, const cuconst_route& path) try {
 void before_context_ends(engine& engine, context_handle handle, int device) {
   gpu* const driver = engine.opened;
   if (driver == nullptr) return;
+  if (engine.epoch != 0) ++engine.epoch;
   if (handle != nullptr) return give_back(engine, handle, false);
   if (device < 0) {
     // A reset is of the current context's device, and a thread that has none is on the first.
@@ -108,7 +109,6 @@ void before_context_ends(engine& engine, context_handle handle, int device) {
     device = current != nullptr ? known->second.meant->device->facts.device : 0;
   }
   if (context_handle primary = driver->primary_if_started(device)) give_back(engine, primary, true);
-  if (engine.epoch != 0) ++engine.epoch;
 }
 
 void before_exit(engine& engine) noexcept {

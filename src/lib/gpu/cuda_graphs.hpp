@@ -73,6 +73,8 @@ class cuda_graphs final : public graph_editor {
   node_facts describe(node_handle node, void* scatter_kernel) override {
     node_facts facts;
     const CUgraphNodeType type = type_of(node);
+    constexpr int conditional = 13;  // toolkits before 12.3 lack its name
+    facts.is_conditional = type == conditional;
     if (type == CU_GRAPH_NODE_TYPE_MEMCPY) {
       const CUDA_MEMCPY3D copy = copy_of(node);
       const auto span = [&](std::size_t pitch, std::size_t rows) {

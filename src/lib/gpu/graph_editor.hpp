@@ -16,6 +16,7 @@ struct node_facts {
   std::size_t source_span = 0;
   std::uint64_t pattern = 0;  // a memset's value, or the array
   bool is_kernel = false;
+  bool is_conditional = false;
   graph_handle child = nullptr;
 
   bool writes_same_bytes_as(const node_facts& other) const {

@@ -129,17 +129,30 @@ address gpu_context::allocate_for_good(std::size_t size) {
 address gpu_context::take_pinned(std::size_t size) {
   const std::lock_guard lock(mutex);
   for (pinned_block& each : pinned_) {
-    if (each.size >= size && !std::exchange(each.is_taken, true)) return number(each.start);
+    if (each.size < size || each.is_taken || !each.users.prune(driver)) continue;
+    each.is_taken = true;
+    return number(each.start);
   }
   const entered inside(driver, handle);
   std::size_t rounded = 4096;  // so that growing sizes do not pile up
   while (rounded < size) rounded *= 2;
-  return number(pinned_.push_back(pinned_block{driver.allocate_pinned(rounded), rounded, true}).start);
+  return number(pinned_.push_back(pinned_block{driver.allocate_pinned(rounded), rounded, true, {}}).start);
 }
 
-void gpu_context::return_pinned(address memory) {
+void gpu_context::return_pinned(address memory, const stream_facts* user) {
   const std::lock_guard lock(mutex);
-  for (pinned_block& each : pinned_) each.is_taken &= number(each.start) != memory;
+  for (pinned_block& each : pinned_) {
+    if (number(each.start) != memory) continue;
+    if (user != nullptr) each.users.record(*this, *user, all_bytes, fence_set::kinds::none);
+    each.is_taken = false;
+  }
+}
+
+std::size_t gpu_context::pinned_in_use() {
+  const std::lock_guard lock(mutex);
+  std::size_t total = 0;
+  for (pinned_block& each : pinned_) total += each.is_taken || !each.users.prune(driver) ? each.size : 0;
+  return total;
 }
 
 void gpu_context::give_back() {

@@ -98,9 +98,11 @@ struct gpu_context {
   address allocate(std::size_t size);
   void free(address memory);  // waits for no kernel
   address allocate_for_good(std::size_t size);
-  // Freeing pinned memory waits for kernels, so what is returned is kept for the next taker.
+  // Freeing pinned memory waits for kernels, so what is returned is kept for the next taker, who gets it once
+  // the work that `user` has now is done.
   address take_pinned(std::size_t size);
-  void return_pinned(address memory);
+  void return_pinned(address memory, const stream_facts* user = nullptr);
+  std::size_t pinned_in_use();
   // Frees those and the staging memory, before the context ends. Or a leak check would blame the program.
   void give_back();
 
@@ -138,6 +140,7 @@ struct gpu_context {
     std::byte* start;
     std::size_t size;
     bool is_taken;
+    fence_set users;
   };
   vector<pinned_block> pinned_;
   std::shared_ptr<void> loaded_scatter_;

@@ -25,7 +25,8 @@ address graph_storage::keep(const std::shared_ptr<gpu_context>& device, graph_ha
 bool graph_storage::has(address byte) {
   const std::lock_guard lock(mutex_);
   const auto found = by_end_.upper_bound(byte);
-  return found != by_end_.end() && found->second->start <= byte && !found->second->device->has_ended;
+  if (found == by_end_.end() || found->second->start > byte) return false;
+  return !found->second->device->has_ended && !found->second->device->is_given_back;
 }
 
 void graph_storage::collect_dead() {
@@ -35,7 +36,7 @@ void graph_storage::collect_dead() {
     const auto found = by_end_.find(gone->start + gone->size);
     if (found == by_end_.end() || found->second != gone.get()) continue;
     by_end_.erase(found);
-    if (gone->device->has_ended) continue;
+    if (gone->device->has_ended || gone->device->is_given_back) continue;
     quietly([&] {
       gone->is_pinned ? gone->device->return_pinned(gone->start) : gone->device->free(gone->start);
     });

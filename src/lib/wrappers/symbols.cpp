@@ -22,18 +22,24 @@ template <class... Parameters, class... Stream, class First, class Second>
 status copy_with_any_symbol(const symbol_copy& copy, family caller, status (*own)(Parameters...),
                             status (*by_address)(void*, const void*, size_t, direction_t, Stream...),
                             First& first, Second& second, Stream... stream) {
-  const symbol_argument meant(*copy.symbol);
+  symbol_argument meant(*copy.symbol);
   *copy.symbol = meant.placeholder;
   const auto by_symbol = [&] { return own(first, second, copy.count, copy.offset, copy.kind, stream...); };
   const end other{copy.other_end, copy.count};
   if (copy.count == 0) return meant.placeholder != nullptr ? by_symbol() : success;
   if (!meant.is_shared() && !may_be_in_site(other.address())) return meant.after(by_symbol());
-  const direction_t wrong_way = copy.is_write ? cuconst::detail::to_host : cuconst::detail::to_device;
-  if (const int code = meant.is_shared() ? meant.objection(copy.count, copy.offset, copy.kind, wrong_way) : 0)
-    return noted(code);
 
-  // The engine gives the address of each copy that it wants the call made for.
+  // The engine gives the address of each copy that it wants the call made for. If only the other end is
+  // shared, this one is ordinary device memory to it.
   void* site = nullptr;
+  cuconst_end of_symbol{{meant.variable, copy.offset}, meant.placeholder, copy.count, 0};
+  if (!meant.is_shared()) {
+    if (const status refusal = meant.find_size(&meant.size); refusal != success) return refusal;
+    if (const status refusal = meant.find_address(&site); refusal != success) return refusal;
+    of_symbol.address = site = static_cast<char*>(site) + copy.offset;
+  }
+  const direction_t wrong_way = copy.is_write ? cuconst::detail::to_host : cuconst::detail::to_device;
+  if (const int code = meant.objection(copy.count, copy.offset, copy.kind, wrong_way)) return noted(code);
   const auto make = [&] {
     if (site == nullptr) return meant.placeholder != nullptr ? by_symbol() : success;
     void* const others = const_cast<void*>(other.address());
@@ -41,7 +47,6 @@ status copy_with_any_symbol(const symbol_copy& copy, family caller, status (*own
                       stream...);
   };
   program_call call(make, copy.is_write ? ends{{&site}, other} : ends{other, {&site}});
-  const cuconst_end of_symbol{{meant.variable, copy.offset}, meant.placeholder, copy.count, 0};
   const cuconst_route path =
       route(caller, sizeof...(stream) == 0 ? CUCONST_WAIT : CUCONST_IN_ORDER, stream...);
   const cuconst_transfer asked{copy.is_write ? of_symbol : other.described(),
