@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <climits>
 
 namespace cuconst::tool {
@@ -97,6 +98,38 @@ std::string listed(const std::vector<std::string>& items, std::size_t most) {
     text += items[at];
   }
   return text;
+}
+
+// The fewest letters to add, drop, change or swap with their neighbour. Case does not count.
+static std::size_t edit_distance(std::string_view from, std::string_view to) {
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return std::tolower(static_cast<unsigned char>(from[i - 1])) ==
+           std::tolower(static_cast<unsigned char>(to[j - 1]));
+  };
+  // Between the first i letters of one and the first j of the other.
+  std::vector<std::vector<std::size_t>> cost(from.size() + 1, std::vector<std::size_t>(to.size() + 1));
+  for (std::size_t i = 0; i <= from.size(); ++i) {
+    for (std::size_t j = 0; j <= to.size(); ++j) {
+      std::size_t& best = cost[i][j] = std::max(i, j);
+      if (i == 0 || j == 0) continue;
+      best = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) best = std::min(best, cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost.back().back();
+}
+
+std::string closest_to(std::string_view typed, const std::vector<std::string>& candidates) {
+  std::string closest;
+  std::size_t least = typed.size() > 4 ? 3 : 2;
+  for (const std::string& each : candidates) {
+    const bool is_cut_short = typed.size() > 1 && starts_with(each, typed);
+    const std::size_t distance = is_cut_short ? 0 : edit_distance(typed, each);
+    if (distance >= least) continue;
+    least = distance;
+    closest = each;
+  }
+  return closest;
 }
 
 std::string abridged(const std::string& name) {

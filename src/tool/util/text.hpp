@@ -40,6 +40,10 @@ std::string counted(std::uint64_t count, std::string_view singular, std::string_
 // "a", "a and b", "a, b and c". Items after the first `most` become "and 3 more".
 std::string listed(const std::vector<std::string>& items, std::size_t most = 6);
 
+// The candidate that `typed` is most likely a slip for: it starts with it, or is a letter or two away. Empty
+// if there is none.
+std::string closest_to(std::string_view typed, const std::vector<std::string>& candidates);
+
 // Template libraries make names of thousands of characters. Such a name becomes `outer<...>`.
 std::string abridged(const std::string& name);
 

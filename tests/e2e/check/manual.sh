@@ -26,11 +26,25 @@ for command in "${commands[@]}"; do
   for file in offered page "$cli/completion/_cuconst"; do expect_text "$file" "$command"; done
   expect_status 0 "$CUCONST" "$command" --help
   expect_text out "Example"
+  "$CUCONST" help "$command" | cmp - out
   offers "$command" --
   while read -r option; do
     for file in offered page "$cli/completion/_cuconst"; do expect_text "$file" "$option"; done
   done < <(sed -n '/^Options:/,/^$/s/^  \(-.,\)\?\(--[a-z-]*\).*/\2/p' out)
 done
+
+"$CUCONST" help | cmp - <("$CUCONST" --help)
+# suggests MEANT WORDS...
+suggests() { expect_status 2 "$CUCONST" "${@:2}" && expect_text err "did you mean 'cuconst $1'?"; }
+suggests check chekc app
+suggests check help Check
+suggests link-flags link_flags --share gravity
+suggests link-flags link
+suggests fix fxi
+suggests "check page" page
+expect_status 2 "$CUCONST" frobnicate
+expect_text err "'frobnicate' is not a command; see 'cuconst help'"
+expect_status 2 "$CUCONST" help check fix
 
 offers check --format s
 [[ $(<offered) == sarif ]] || fail "--format s offers: $(cat offered)"

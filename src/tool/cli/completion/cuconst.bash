@@ -9,7 +9,9 @@ _cuconst() {
     [[ ${COMP_WORDS[at]} != -- ]] || return 0
   done
   if ((COMP_CWORD == 1)); then
-    words="check fix list run link-flags --help --prefix --version"
+    words="check fix list run link-flags help --help --prefix --version"
+  elif [[ $command == help ]]; then
+    words="check fix list run link-flags"
   elif [[ $previous == --format ]]; then
     words="text json"
     [[ $command == list ]] || words+=" sarif"
