@@ -64,7 +64,7 @@ struct device_function {
 enum class code_form { none, ptx, cubin };
 
 struct device_code {
-  code_form form = code_form::none;        // none: no entries, or only link-time IR or unknown kinds
+  code_form form = code_form::none;        // none: it has neither, as `why_unreadable` explains
   bool is_too_old = false;                 // it is machine code whose instructions cannot be decoded
   std::string source;                      // the source file if the code tells it, otherwise empty
   std::uint64_t bank_bytes = 0;            // how much of the 64 KB constant bank it takes

@@ -10,12 +10,14 @@
 namespace cuconst::tool {
 namespace {
 
-// A cubin's .nv.global and .nv.shared take no room, under section types of NVIDIA's own.
-bool takes_no_room(const Elf64_Ehdr& file, const elf_section& section) {
-  return section.header.sh_type == SHT_NOBITS || section.header.sh_type == SHT_NULL ||
-         (file.e_machine == EM_CUDA &&
-          (section.name == ".nv.global" || starts_with(section.name, ".nv.shared") ||
-           starts_with(section.name, ".nv.local") || starts_with(section.name, ".nv.merc")));
+// Under -rdc a cubin's sections have types of NVIDIA's own. Some of those, such as that of shared memory,
+// have a size but take no room, and each toolkit adds more. So only the few that are read have a content.
+bool is_without_content(const Elf64_Ehdr& file, const elf_section& section) {
+  const std::uint32_t type = section.header.sh_type;
+  if (type == SHT_NOBITS || type == SHT_NULL) return true;
+  if (file.e_machine != EM_CUDA || (type < SHT_LOOS && !starts_with(section.name, ".nv.merc"))) return false;
+  return section.name != ".nv.constant3" && section.name != ".nv.global.init" &&
+         !starts_with(section.name, ".nv.info.");
 }
 
 [[noreturn]] void damaged() {
@@ -56,7 +58,8 @@ elf_file::elf_file(bytes content) : handle_(nullptr, elf_end) {
   const bytes names = content.sub(names_header.sh_offset, names_header.sh_size);
   for (elf_section& each : sections_) {
     each.name = names.string_at(each.header.sh_name);
-    if (!takes_no_room(header_, each)) each.content = content.sub(each.header.sh_offset, each.header.sh_size);
+    if (!is_without_content(header_, each))
+      each.content = content.sub(each.header.sh_offset, each.header.sh_size);
   }
 }
 

@@ -18,7 +18,7 @@ namespace cuconst::tool {
 struct elf_section {
   std::string_view name;
   Elf64_Shdr header{};
-  bytes content;  // empty if the section takes no room in the file
+  bytes content;  // empty if the section takes no room in the file, or is NVIDIA's own and not needed
 };
 
 struct elf_symbol {

@@ -46,7 +46,8 @@ enum class section_role {
   code,
   offset_table,             // addresses for the code's own use, so an address there has not escaped
   wrappers,                 // of the fat binaries
-  relocatable_device_code,  // the containers of modules built with -rdc
+  device_code,              // their containers
+  relocatable_device_code,  // those of modules built with -rdc
   managed_variables,
   shared_declarations,  // what cuconst's macros leave for the checker
 };

@@ -13,7 +13,9 @@ constexpr std::uint32_t relative_relocations_type = 19;  // SHT_RELR, which olde
 section_role role_of(const elf_section& section) {
   if ((section.header.sh_flags & SHF_EXECINSTR) != 0) return section_role::code;
   if (starts_with(section.name, ".got")) return section_role::offset_table;
-  if (section.name == ".nvFatBinSegment") return section_role::wrappers;
+  // Tile kernels have theirs in .nvFatBinSegmentAlt.
+  if (starts_with(section.name, ".nvFatBinSegment")) return section_role::wrappers;
+  if (section.name == ".nv_fatbin") return section_role::device_code;
   if (section.name == "__nv_relfatbin") return section_role::relocatable_device_code;
   if (section.name == "__nv_managed_data__") return section_role::managed_variables;
   if (section.name == "cuconst_copies") return section_role::shared_declarations;
@@ -24,7 +26,7 @@ bool can_hold_pointers(const image_section& section, bool absolute_code) {
   // Position-independent code keeps its pointers where the loader can write.
   if (!absolute_code && starts_with(section.name, ".rodata")) return false;
   return section.role != section_role::code && section.role != section_role::relocatable_device_code &&
-         section.name != ".nv_fatbin" && !starts_with(section.name, ".eh_frame") &&
+         section.role != section_role::device_code && !starts_with(section.name, ".eh_frame") &&
          section.name != ".gcc_except_table";
 }
 

@@ -38,10 +38,31 @@ void read_wrappers(const image& in, const image_section& section,
   }
 }
 
-bool is_empty_module(const registered_module& module) {
-  const device_code code = read_device_code(module.container);
-  const bool unreadable = code.form == code_form::none && !fatbin_entries(module.container).empty();
-  return !unreadable && code.variables.empty() && code.functions.empty();
+bool is_empty_module(bytes container) {
+  const device_code code = read_device_code(container);
+  return why_unreadable(fatbin_entries(container)).empty() && code.variables.empty() &&
+         code.functions.empty();
+}
+
+// A later toolkit may keep some wrappers in a section of another name, as it did for tile kernels. Their
+// containers then lie between those that are known. So does the empty one of nvcc's link, whose wrapper an
+// optimiser drops.
+std::size_t count_stray_containers(const image& in, const std::map<std::uint64_t, registered_module>& modules,
+                                   const std::vector<bytes>& device_links) {
+  std::unordered_set<const char*> known;
+  for (const auto& [wrapper, module] : modules) known.insert(module.container.data());
+  for (const bytes link : device_links) known.insert(link.data());
+  std::size_t count = 0;
+  for (const image_section& section : in.sections) {
+    if (section.role != section_role::device_code) continue;
+    try {
+      for (const bytes each : containers_in(section.content))
+        count += known.count(each.data()) == 0 && !is_empty_module(each) ? 1 : 0;
+    } catch (const error&) {
+      ++count;  // what is there is not even a container
+    }
+  }
+  return count;
 }
 
 std::optional<shared_declaration> declaration_at(const image& in, std::uint64_t address) {
@@ -98,11 +119,12 @@ registrations read_registrations(const image& in) {
   for (const image_section& section : in.sections) {
     if (section.role == section_role::wrappers) read_wrappers(in, section, unregistered, result.device_links);
   }
+  result.stray = count_stray_containers(in, unregistered, result.device_links);
   processor::read_constructors(in, unregistered, result);
   result.shared = read_shared_declarations(in);
   for (const auto& [wrapper, module] : unregistered) {
     // nvcc's link adds an empty module, which can be left without a constructor.
-    if (!is_empty_module(module)) ++result.unexplained;
+    if (!is_empty_module(module.container)) ++result.unexplained;
   }
   return result;
 }

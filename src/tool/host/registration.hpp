@@ -68,6 +68,7 @@ struct registrations {
   std::vector<bytes> device_links;  // the containers that the device linker made
   std::vector<shared_declaration> shared;
   std::size_t unexplained = 0;  // modules with device code whose registration was not found
+  std::size_t stray = 0;        // containers among the modules' to which no wrapper of a known form points
 
   // So that a registration is not taken for a use: the calls, and the instructions that serve only them.
   std::unordered_set<std::uint64_t> calls;

@@ -58,15 +58,6 @@ bool can_be_started(const elf_file& elf) {
 unsigned elf_type_of(bytes content) { return content.read<Elf64_Half>(offsetof(Elf64_Ehdr, e_type)); }
 unsigned elf_machine_of(bytes content) { return content.read<Elf64_Half>(offsetof(Elf64_Ehdr, e_machine)); }
 
-// The linker lays fat binaries end to end, with zeros between them for alignment.
-void add_fatbin_hashes(bytes section, std::vector<std::size_t>& to) {
-  for (std::size_t at = 0; (at = section.text().find_first_not_of('\0', at)) != std::string_view::npos;) {
-    const bytes container = section.sub(at, fatbin_size(section.from(at)));
-    to.push_back(std::hash<std::string_view>()(container.text()));
-    at += container.size();
-  }
-}
-
 bool is_slim_lto_object(const elf_file& elf) {
   const auto is_lto = [](const elf_section& each) { return starts_with(each.name, ".gnu.lto_"); };
   if (std::none_of(elf.sections().begin(), elf.sections().end(), is_lto)) return false;
@@ -204,7 +195,7 @@ bool input_file::has_section(std::string_view name) const {
                      [&](const named_file& each) { return each.elf->find(name) != nullptr; });
 }
 
-bool input_file::has_modules() const { return has_section(".nvFatBinSegment"); }
+bool input_file::has_modules() const { return has_section(".nvFatBinSegment") || has_section(".nv_fatbin"); }
 bool input_file::has_shared_variables() const { return has_section("cuconst_copies"); }
 
 std::vector<std::size_t> input_file::device_code_hashes() const {
@@ -212,7 +203,9 @@ std::vector<std::size_t> input_file::device_code_hashes() const {
   for (const named_file& each : contents_) {
     for (const char* name : {".nv_fatbin", "__nv_relfatbin"}) {
       const elf_section* section = each.elf->find(name);
-      if (section != nullptr) in_file(each.name, [&] { add_fatbin_hashes(section->content, hashes); });
+      if (section == nullptr) continue;
+      for (const bytes container : in_file(each.name, [&] { return containers_in(section->content); }))
+        hashes.push_back(std::hash<std::string_view>()(container.text()));
     }
   }
   return hashes;

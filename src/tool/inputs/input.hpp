@@ -74,7 +74,7 @@ class input_file {
   // False for an object or an archive.
   bool is_linked() const { return linked_; }
   bool is_executable() const;
-  // Whether it has device code that the CUDA runtime registers.
+  // Whether it has device code where the CUDA runtime would find it.
   bool has_modules() const;
   bool has_hip_code() const;
   // Whether it uses cuconst's macros, which a file with no device code can do too.
