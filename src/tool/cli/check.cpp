@@ -26,6 +26,7 @@ int run_check(const check_options& options) {
   const program_facts facts = gather_with_progress(options.files, is_suspect);
   const name_patterns ignored(options.report.ignore);
   report found = judge(facts, ignored);
+  offer_fix_command(options.files, ignored, found);
   note_written_by_hand(facts, ignored, found);
   options.report.print(found, stdout);
   const std::size_t failures = options.werror ? found.findings.size() : found.count(severity::error);

@@ -179,7 +179,8 @@ cubin parse_cubin(bytes content) {
   return in_file("its cubin", [&] { return cubin_parser(content).parse(); });
 }
 
-std::vector<std::string_view> function_statics_in_cubin(bytes content) {
+std::vector<std::string_view> variables_in_cubin(bytes content,
+                                                 const std::function<bool(std::string_view)>& is_wanted) {
   const auto header = content.read<Elf64_Ehdr>(0);
   const auto section = [&](std::uint64_t index) {
     return content.from(header.e_shoff).read<Elf64_Shdr>(index * sizeof(Elf64_Shdr));
@@ -195,10 +196,14 @@ std::vector<std::string_view> function_statics_in_cubin(bytes content) {
   for (std::uint64_t at = 0; symbols.holds(at, sizeof(Elf64_Sym)); at += sizeof(Elf64_Sym)) {
     const auto symbol = symbols.read<Elf64_Sym>(at);
     if (ELF64_ST_TYPE(symbol.st_info) != STT_OBJECT || symbol.st_shndx >= header.e_shnum) continue;
-    if (!is_function_static(names.from(symbol.st_name).text())) continue;
+    const std::string_view name = names.string_at(symbol.st_name);
+    if (!is_function_static(name)) {
+      if (symbol.st_shndx != SHN_UNDEF && is_wanted(name)) found.push_back(name);
+      continue;
+    }
     const std::string_view home = section_names.string_at(section(symbol.st_shndx).sh_name);
     if (home == ".nv.global" || (home == ".nv.global.init" && symbol.st_size <= largest_changing_static))
-      found.push_back(names.string_at(symbol.st_name));
+      found.push_back(name);
   }
   return found;
 }

@@ -47,9 +47,10 @@ struct cubin {
 // These throw if `content` is damaged. A `cubin` points into it.
 cubin parse_cubin(bytes content);
 
-// The device names of the variables that are declared `static` inside a function, but for tables. It is much
-// quicker than `parse_cubin`, and points into `content` too.
-std::vector<std::string_view> function_statics_in_cubin(bytes content);
+// The device names of the variables that are declared `static` inside a function, but for tables, and of the
+// other variables that pass the test. It is much quicker than `parse_cubin`, and points into `content` too.
+std::vector<std::string_view> variables_in_cubin(bytes content,
+                                                 const std::function<bool(std::string_view)>& is_wanted);
 
 // With -G or -lineinfo, a module's cubin keeps the PTX that it was made from. Otherwise this is empty.
 std::string ptx_in_cubin(bytes content);

@@ -250,6 +250,11 @@ std::string debug_info::source_of(std::uint64_t code) {
   return std::string(stem) + ".cu";
 }
 
+std::string debug_info::build_folder_of(std::uint64_t code) {
+  reader::unit* unit = reader_->unit_of(code);
+  return unit != nullptr ? normalised(unit->lines, "") : "";
+}
+
 declaration debug_info::declaration_of(std::uint64_t address, std::uint64_t code) {
   Dwarf_Die* variable = reader_->variable_at(address, code);
   if (variable == nullptr) return {};

@@ -60,6 +60,9 @@ class debug_info {
   // The name of the source file that was compiled to `code`, without its folder.
   std::string source_of(std::uint64_t code);
 
+  // The folder in which it was compiled.
+  std::string build_folder_of(std::uint64_t code);
+
   // The declaration of the variable at `address`. Any `code` from the same source file shortens the search.
   declaration declaration_of(std::uint64_t address, std::uint64_t code = 0);
   std::optional<field> field_of(std::uint64_t address, std::uint64_t code, std::uint64_t offset);

@@ -11,16 +11,6 @@
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool {
-namespace {
-
-bool has_only_link_time_code(const registered_module& module) {
-  const std::vector<fatbin_entry> entries = fatbin_entries(module.container);
-  return std::none_of(entries.begin(), entries.end(), [](const fatbin_entry& entry) {
-    return entry.kind == fatbin_entry::ptx || entry.kind == fatbin_entry::cubin;
-  });
-}
-
-}  // namespace
 
 binary::binary(std::unique_ptr<loaded_code> code, std::string name, progress report_progress)
     : host_(std::move(code)),
@@ -31,22 +21,29 @@ binary::binary(std::unique_ptr<loaded_code> code, std::string name, progress rep
       shared_names_(host_.shared_names()) {
   if (is_repaired() && host_.is_linked() && !host_.is_wrapped())
     throw error(name_ + ": has the repair of cuconst 0.2; link it again with this version");
-  for (const shared_declaration& each : host_.registered().shared) sharing_.emplace(each.placeholder, &each);
+  for (const shared_declaration& each : host_.registered().shared) {
+    sharing_.emplace(each.placeholder, &each);
+    headers_with_macro_.insert(base_name(each.file));
+  }
 }
 
 std::vector<std::string> binary::unjudged() const {
-  std::size_t link_time = 0;
+  // Under -rdc, a module with no variables of its own can use those of the others.
+  const bool has_linked_variables = any(
+      modules(), [](const registered_module& each) { return each.relocatable && !each.variables.empty(); });
+  std::map<std::string, std::size_t> unreadable;  // by cause
   std::size_t far = 0;
   for (const registered_module& module : modules()) {
-    if (!module.variables.empty() && has_only_link_time_code(module)) ++link_time;
     for (const registered_variable& variable : module.variables) far += variable.far ? 1 : 0;
+    const bool may_use_others = module.relocatable && has_linked_variables && !module.kernels.empty();
+    if (module.variables.empty() && !may_use_others) continue;
+    const std::string cause = why_unreadable(fatbin_entries(module.container));
+    if (!cause.empty()) ++unreadable[cause];
   }
   std::vector<std::string> sentences;
-  if (link_time != 0) {
-    sentences.push_back(name_ + ": the device code of " + counted(link_time, "module") +
-                        " is only link-time optimisation (LTO) code, which cannot be read; "
-                        "build it with PTX too (code=[lto_NN,compute_NN])");
-  }
+  sentences.reserve(unreadable.size());
+  for (const auto& [cause, count] : unreadable)
+    sentences.push_back(name_ + ": the device code of " + counted(count, "module") + " is only " + cause);
   if (far != 0) {
     sentences.push_back(name_ + ": the large code model (-mcmodel) hides the uses of " +
                         counted(far, "variable"));
@@ -56,6 +53,24 @@ std::vector<std::string> binary::unjudged() const {
                         " cannot be followed, as happens with the large code model (-mcmodel=large)");
   }
   return sentences;
+}
+
+std::vector<gap> binary::unknown_code() const {
+  std::vector<gap> found;
+  if (const std::size_t count = host_.registered().stray) {
+    found.push_back({&gaps::unknown_code, count,
+                     name_ + ": has the device code of " + counted(count, "module") +
+                         " that is not registered in any way that this version of cuconst knows"});
+  }
+  const std::size_t count = count_if(modules(), [](const registered_module& each) {
+    return !all(fatbin_entries(each.container), std::mem_fn(&fatbin_entry::is_of_known_kind));
+  });
+  if (count != 0) {
+    found.push_back({&gaps::unknown_code, count,
+                     name_ + ": some of the device code of " + counted(count, "module") +
+                         " is of a kind that this version of cuconst does not know, and was not read"});
+  }
+  return found;
 }
 
 std::vector<std::string> binary::shared_names() const {
@@ -117,9 +132,9 @@ std::vector<std::pair<std::string, registered_copy>> binary::copies() {
 }
 
 const registered_variable* binary::keep(const std::string& name, std::uint64_t placeholder,
-                                        std::uint64_t size) {
+                                        std::uint64_t size, bool constant) {
   auto& [own_name, variable] = made_up_.emplace_back(name, registered_variable());
-  variable = {own_name, placeholder, size};
+  variable = {own_name, placeholder, size, constant};
   return &variable;
 }
 
@@ -140,11 +155,15 @@ copy binary::facts_of(const registered_copy& registered) const {
   if (!registered.has_storage()) {
     facts.storage = storage_kind::none;
   } else if (variable.placeholder == 0) {
-    facts.storage = storage_kind::in_function;
+    facts.storage =
+        is_function_static(variable.name) ? storage_kind::in_function : storage_kind::unregistered;
   } else if (modules()[registered.module].relocatable) {
     facts.storage = storage_kind::device_link;
   }
   if (is_repaired()) facts.repair = repair_state::relinked;
+  facts.is_loose = !host_.is_linked();
+  // The repair brings the wrappers, but not the headers.
+  facts.has_library = !sharing_.empty() || (host_.is_wrapped() && !is_repaired());
   const shared_declaration* shared = sharing_of(variable.placeholder);
   if (shared != nullptr && (shared->flags & CUCONST_POINTS_TO_CODE) != 0) facts.holds_code = answer::yes;
   return facts;
@@ -183,12 +202,21 @@ void binary::add_origin(const registered_copy& registered, copy& to) {
   to.source = source_of(registered.module);
   to.binary = host_.file_of(modules()[registered.module]);
   to.declaration = place_of(declared.place);
+  to.header_has_macro = headers_with_macro_.count(base_name(declared.place.file)) != 0;
   to.extern_declaration = place_of(declared.extern_place);
   to.has_anonymous_type = declared.has_anonymous_type;
   to.starts_with_float = declared.starts_with_float;
   if (to.holds_code != answer::yes && declared.holds_function_pointer.has_value()) {
     to.holds_code = *declared.holds_function_pointer ? answer::yes : answer::no;
   }
+}
+
+std::string binary::header_of(const registered_copy& registered) {
+  const std::string& file = sharing_of(registered.variable->placeholder)->file;
+  if (starts_with(file, "/")) return file;
+  if (!registered.has_storage()) return {};
+  const std::string folder = host_.build_folder_of(modules()[registered.module]);
+  return starts_with(folder, "/") ? folder + "/" + file : "";
 }
 
 place binary::place_of(const source_line& line) {

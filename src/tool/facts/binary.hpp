@@ -15,7 +15,7 @@
 
 namespace cuconst::tool {
 
-// A copy as its host code registered it. The statics of device functions are given this form too, with no
+// A copy as its host code registered it. Those of unregistered.hpp are given this form too, with no
 // placeholder, and so are the placeholders of shared variables in files with no device code, with no module.
 struct registered_copy {
   static constexpr std::size_t no_module = ~std::size_t{0};
@@ -40,6 +40,8 @@ class binary {
 
   // What keeps it from being judged in full, one sentence for each cause.
   std::vector<std::string> unjudged() const;
+  // Device code in a form or a place that is newer than this tool.
+  std::vector<gap> unknown_code() const;
 
   bool is_repaired() const { return shared_names_.has_value(); }
   // Without spaces. Empty unless it is repaired.
@@ -63,11 +65,14 @@ class binary {
   // Null unless one of cuconst's macros shares the placeholder.
   const shared_declaration* sharing_of(std::uint64_t placeholder) const;
 
+  // For a copy that has the macro: a whole path of the file in which that stands, or nothing if not known.
+  std::string header_of(const registered_copy& registered);
+
   // Each copy that is registered and each placeholder that is shared, with its printed name.
   std::vector<std::pair<std::string, registered_copy>> copies();
   // For a copy that is not registered. The result lasts as long as this object.
   const registered_variable* keep(const std::string& name, std::uint64_t placeholder = 0,
-                                  std::uint64_t size = 0);
+                                  std::uint64_t size = 0, bool constant = false);
 
   // Whether a constant of its module other than this one may hold anything but zeros.
   bool has_other_filled_constant(const registered_copy& registered);
@@ -86,6 +91,7 @@ class binary {
   device_facts device_;
   std::optional<std::vector<std::string_view>> shared_names_;
   std::unordered_map<std::uint64_t, const shared_declaration*> sharing_;  // by placeholder
+  std::unordered_set<std::string_view> headers_with_macro_;               // base names
   std::deque<std::pair<std::string, registered_variable>> made_up_;
   std::unordered_map<std::size_t, std::size_t> filled_constants_;  // by module
   std::unordered_map<std::string, std::string> real_paths_;
@@ -95,12 +101,8 @@ class binary {
 // banks.cpp: how much of its 64 KB of constant memory each module takes. Under -rdc they share one bank.
 std::vector<bank> banks_of(binary& owner, variable_filter wanted);
 
-struct function_statics {
-  std::map<std::string, std::vector<registered_copy>> copies;  // by printed name; those that have several
-  std::size_t modules_left_out = 0;                            // because they would take too long
-};
-
-// function_statics.cpp: the statics of device functions, which the host never registers.
-function_statics find_function_statics(std::deque<binary>& binaries);
+// repeated_objects.cpp. `linked` are in the loader's order, and the first `at_start` of them are loaded with
+// the executable.
+std::vector<repeated_object> find_repeated_objects(const std::vector<binary*>& linked, std::size_t at_start);
 
 }  // namespace cuconst::tool

@@ -48,6 +48,7 @@ void device_facts::read(const std::vector<std::size_t>& group, copies& into) {
       device_copy& summary = into[variable.name];
       modules_[index]->constants += variable.constant ? 1 : 0;
       summary.defined = true;
+      summary.constant = variable.constant;
       summary.size = variable.size;
       summary.pointed_to |= variable.pointed_to;
       summary.initial = variable.initial_hash();

@@ -29,6 +29,7 @@ struct device_use {
 
 struct device_copy {
   bool defined = false;
+  bool constant = false;
   std::uint64_t size = 0;
   std::size_t initial = 0;  // as in `copy`
   bool pointed_to = false;

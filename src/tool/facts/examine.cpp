@@ -7,6 +7,8 @@
 
 #include "tool/device/device_names.hpp"
 #include "tool/facts/joining.hpp"
+#include "tool/facts/shared_headers.hpp"
+#include "tool/facts/unread_uploads.hpp"
 
 namespace cuconst::tool {
 namespace {
@@ -70,7 +72,7 @@ examined_copy from_registration(const registered_copy& origin, sharing by_macro,
   } else if (around.reachable_from_elsewhere(origin)) {
     facts.unseen = unseen_users::other_files;
   }
-  if (facts.is_repaired() && around.is_named_to_repair && facts.has_storage() && !facts.is_in_function()) {
+  if (facts.is_repaired() && around.is_named_to_repair && facts.is_registered()) {
     facts.repair = repair_state::shared;
   }
   in_file(owner.name(), [&] { owner.add_link_facts(origin, facts); });
@@ -91,6 +93,21 @@ void drop_dead_host_uses(examined_copy& each) {
   const bool has_all_callers = host.is_linked() && !each.facts.is_shared() && !each.facts.is_open();
   if (has_all_callers && each.host_does(host_action::write) && !any(each.host_uses, is_called_upload)) {
     each.facts.upload = upload_doubt::uncalled;
+  }
+}
+
+// A function with external linkage may be there for another program's sake. But where a sibling's upload is
+// called, this program does set the variable, and this copy's upload is as good as dead.
+void drop_forgotten_uploads(std::vector<examined_copy>& copies) {
+  std::set<std::uint64_t> uploaded_sizes;
+  for (const examined_copy& each : copies) {
+    if (each.facts.upload != upload_doubt::uncalled && each.host_does(host_action::write))
+      uploaded_sizes.insert(each.facts.size);
+  }
+  for (examined_copy& each : copies) {
+    if (each.facts.upload != upload_doubt::uncalled || uploaded_sizes.count(each.facts.size) == 0) continue;
+    erase_if(each.host_uses, [](const placeholder_use& use) { return use.kind != host_action::read; });
+    each.facts.idle_writer = true;
   }
 }
 
@@ -176,7 +193,7 @@ void add_names(const examined_copy& each, const placeholder_use& use, party& to)
   binary& owner = *each.origin.binary;
   to.at = owner.place_of(owner.host().line_of(use.code));
   const address_range* function = owner.host().function_at(use.code);
-  if (use.kind != host_action::read || function == nullptr) return;
+  if (function == nullptr) return;
   to.function = owner.host().function_name_at(use.code);
   if (each.facts.has_storage() && owner.modules()[each.origin.module].unoptimised)
     to.function_size = function->size;
@@ -220,6 +237,8 @@ std::vector<party>& list_for(host_action kind, copy& in) {
       return in.mistakes.loads;
     case host_action::launch:
       return in.mistakes.launches;
+    case host_action::pointer_as_symbol:
+      return in.mistakes.pointers;
     default:
       return in.mistakes.stores;
   }
@@ -245,6 +264,21 @@ void list_parties(examined_copy& each, naming names) {
 void describe_in_full(examined_copy& each) {
   each.origin.binary->add_origin(each.origin, each.facts);
   list_parties(each, naming::looked_up);
+}
+
+// With no placeholder, a copy has no debug information. Its name has linkage, and so has one declaration.
+void declare_unregistered(std::vector<examined_copy>& copies) {
+  std::map<std::string_view, const copy*> by_device_name;
+  for (const examined_copy& each : copies) {
+    if (each.facts.is_registered()) by_device_name.emplace(each.origin.variable->name, &each.facts);
+  }
+  for (examined_copy& each : copies) {
+    const auto twin = by_device_name.find(each.origin.variable->name);
+    if (each.facts.storage != storage_kind::unregistered || twin == by_device_name.end()) continue;
+    each.facts.declaration = twin->second->declaration;
+    each.facts.read_only = twin->second->read_only;
+    each.facts.header_has_macro = twin->second->header_has_macro;
+  }
 }
 
 // Only debug information shows a pointer to a function inside a struct. That is a fault in a shared variable
@@ -302,6 +336,7 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
     copies.push_back(from_registration(origin, std::move(by_macro[copies.size()]), around, found));
   }
   if (copies.size() > 1) for_each_copy(copies, drop_dead_host_uses);
+  drop_forgotten_uploads(copies);
   spread_shared_uses(copies);
   mark_lent_addresses(copies, around.unwrapped);
   for (examined_copy& each : copies) {
@@ -312,6 +347,8 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
   found.may_lack_copies = may_lack_copies(copies, around);
   examination result;
   result.written_by_hand = is_written_by_hand(copies);
+  if (result.written_by_hand) around.uploads.mark(copies);
+  around.headers.compare(copies);
 
   const auto passes_filter = [&] {
     if (wanted == everything) return true;
@@ -329,6 +366,7 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
 
   doubt_kernel_uses(copies);
   for_each_copy(copies, describe_in_full);
+  declare_unregistered(copies);
   result.facts = std::move(found);
   return result;
 }

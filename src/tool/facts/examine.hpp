@@ -19,6 +19,8 @@ struct examination {
 struct surroundings {
   std::function<bool(const registered_copy&)> reachable_from_elsewhere;
   unwrapped_files& unwrapped;
+  class unread_uploads& uploads;
+  class shared_headers& headers;
   std::size_t modules_with_kernels = 0;
   bool is_named_to_repair = false;  // the repair was told this name
 };

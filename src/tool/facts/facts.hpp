@@ -37,7 +37,7 @@ struct party {
   bool idle = false;    // it is a kernel that nothing launches
   // Of host code.
   host_route route = host_route::symbol;
-  // These stand in for the line of a host read. The size is 0 if functions may have been inlined.
+  // These stand in for its line. The size is 0 if functions may have been inlined.
   std::string function = {};
   std::uint64_t function_size = 0;
   // Of a kernel.
@@ -60,6 +60,10 @@ struct sharing {
   bool is_passed_on = false;    // a function reads it, and then writes it
   bool is_lent = false;         // its device address goes where a write would not pass the wrappers
   bool points_to_code = false;  // by its type, as far as the library can tell
+  // Only where the macros of one group stand in several files: this one's whole path, and a hash of its text,
+  // which is 0 if it cannot be read.
+  std::string header = {};
+  std::size_t header_text = 0;
 };
 
 // What host code does to the placeholder itself, as if it were the variable.
@@ -67,6 +71,7 @@ struct placeholder_mistakes {
   std::vector<party> loads;
   std::vector<party> stores;
   std::vector<party> launches;  // that give a kernel its address
+  std::vector<party> pointers;  // calls that get a pointer to it as their symbol, which CUDA refuses
   bool allocates = false;       // one of the stores is by cudaMalloc or the like
 };
 
@@ -76,6 +81,7 @@ enum class storage_kind : std::uint8_t {
   device_link,      // its file was built with -rdc
   outside_section,  // likewise, but the device linker dropped its bytes
   in_function,      // it is a static of a device function, which the host cannot reach
+  unregistered,     // clang does not tell the runtime of it, since its file's host code never names it
   none,             // it is only a shared variable's placeholder, in a file with no device code
 };
 
@@ -93,11 +99,12 @@ enum class unseen_users : std::uint8_t {
   anyone,       // code that cannot be followed can reach it
 };
 
-// Why a copy may never get its value, although it cannot be called unwritten.
+// Why an upload may not do what it is meant to.
 enum class upload_doubt : std::uint8_t {
   none,
   uncalled,      // only functions with external linkage upload it, and nothing calls them
   lost_address,  // a sibling is written, and this copy's address merely goes out of sight
+  unread,        // the host writes this copy and a sibling, in different ways, and nothing reads this one
 };
 
 enum class repair_state : std::uint8_t {
@@ -133,6 +140,9 @@ struct copy {
   bool has_kernels = true;  // its module has any
   repair_state repair = repair_state::none;
   sharing by_macro;
+  bool is_loose = false;          // its binary is an object, which is yet to be linked
+  bool has_library = false;       // its binary's build has all that the macros need
+  bool header_has_macro = false;  // for some variable, so the file that declares this one has the #include
 
   // Who uses it.
   std::vector<party> writers;
@@ -146,6 +156,9 @@ struct copy {
   bool is_device_linked() const { return storage == storage_kind::device_link || !is_backed(); }
   bool is_backed() const { return storage != storage_kind::outside_section; }
   bool is_in_function() const { return storage == storage_kind::in_function; }
+  bool is_registered() const {
+    return has_storage() && !is_in_function() && storage != storage_kind::unregistered;
+  }
   bool lacks_ptx() const { return code != module_code::ptx; }
   bool is_open() const { return unseen != unseen_users::none; }
   bool is_exported() const { return unseen == unseen_users::other_files; }
@@ -184,9 +197,21 @@ struct bank {
   std::string program = {};      // as for a variable
 };
 
+// An object that was built with -rdc, and is in several files of the program. The loader makes them all call
+// one file's function to register it.
+struct repeated_object {
+  std::string source;
+  std::string served_by;              // the file whose function that is
+  std::vector<std::string> binaries;  // that have the object
+  // A kernel that is launched from another of them, whose device link so waits for the object for ever.
+  std::optional<party> stranded = {};
+  std::string program = {};  // as for a variable
+};
+
 struct program_facts {
   std::vector<variable> variables;  // by name
   std::vector<bank> banks;
+  std::vector<repeated_object> repeated_objects;
   std::vector<std::string> unjudged;
   std::vector<gap> gaps;
   std::vector<std::string> notes;

@@ -53,6 +53,7 @@ class multi_program_gatherer {
     if (all_.program_count < 2) {
       for (variable& each : all_.variables) each.program.clear();
       for (bank& each : all_.banks) each.program.clear();
+      for (repeated_object& each : all_.repeated_objects) each.program.clear();
     }
     std::stable_sort(all_.variables.begin(), all_.variables.end(),
                      [](const variable& one, const variable& other) { return one.name < other.name; });
@@ -115,6 +116,8 @@ class multi_program_gatherer {
   void add_facts(program_facts facts, const std::string& program) {
     for (variable& each : facts.variables) all_.variables.emplace_back(std::move(each)).program = program;
     for (bank& each : facts.banks) each.program = program;
+    for (repeated_object& each : facts.repeated_objects) each.program = program;
+    append(all_.repeated_objects, facts.repeated_objects);
     append_new(all_.banks, facts.banks, [](const bank& each) { return std::pair(each.binary, each.source); });
     append_new(all_.written_by_hand, facts.written_by_hand, [](const std::string& name) { return name; });
     append_new(all_.managed, facts.managed, [](const std::string& name) { return name; });

@@ -10,6 +10,9 @@
 #include "tool/device/device_names.hpp"
 #include "tool/facts/binary.hpp"
 #include "tool/facts/examine.hpp"
+#include "tool/facts/shared_headers.hpp"
+#include "tool/facts/unread_uploads.hpp"
+#include "tool/facts/unregistered.hpp"
 #include "tool/inputs/program.hpp"
 #include "tool/util/text.hpp"
 
@@ -31,11 +34,17 @@ class gatherer {
     facts_.gaps = program_.gaps();
     open_binaries();
     for (binary& each : binaries_) add_copies_and_banks(each);
-    for (const auto& [name, copies] : copies_) add_variable(name, copies);
-    add_function_statics();
+    unregistered_copies unregistered(binaries_);
+    for (auto& each : copies_) {
+      tolerating_damage(true, [&] { unregistered.add_siblings(each.first, each.second); });
+      add_variable(each.first, each.second);
+    }
+    add_function_statics(unregistered);
+    tolerating_damage(true, [&] { facts_.repeated_objects = find_repeated_objects(linked_, at_start_); });
     add_managed_variables();
     for (binary& each : binaries_) append(facts_.gaps, each.host().debug_gaps());
     add_unjudged_libraries();
+    add_unknown_code();
     if (facts_.module_count == 0 && facts_.unjudged.empty()) note_lack_of_cuda();
     return std::move(facts_);
   }
@@ -55,6 +64,11 @@ class gatherer {
         facts_.gaps.push_back({&gaps::unreadable_library, 1, "a needed library was not judged: " + why});
       }
     }
+  }
+
+  void add_unknown_code() {
+    if (facts_.module_count != 0) return append(facts_.gaps, unknown_code_);
+    for (const gap& each : unknown_code_) facts_.unjudged.push_back(each.note);
   }
 
   // One damaged file does not stop the verdict on the others.
@@ -87,7 +101,9 @@ class gatherer {
         report_progress_("reading " + input.path());
         tolerating_damage(file.named, [&] {
           add_binary(load(input, overriding), input.path(), file.named);
+          linked_.push_back(&binaries_.back());
           if (!file.at_start) return;
+          at_start_ = linked_.size();
           for (const std::string_view name : input.inline_functions()) overriding.insert(name);
         });
       }
@@ -102,7 +118,9 @@ class gatherer {
   void add_binary(std::unique_ptr<loaded_code> code, const std::string& name, bool named) {
     const binary& added = binaries_.emplace_back(std::move(code), name, report_progress_);
     ++facts_.file_count;
-    for (const std::string& why : added.unjudged()) add_unjudged(why, named);
+    const std::vector<std::string> unjudged = added.unjudged();
+    for (const std::string& why : unjudged) add_unjudged(why, named);
+    if (unjudged.empty()) append(unknown_code_, added.unknown_code());
     for (const std::string& shared : added.shared_names()) shared_.insert(shared);
   }
 
@@ -141,14 +159,15 @@ class gatherer {
   }
 
   // These come last, when many of the modules have been unpacked anyway.
-  void add_function_statics() {
-    const function_statics found = find_function_statics(binaries_);
-    for (const auto& [name, copies] : found.copies) add_variable(name, copies);
-    if (found.modules_left_out == 0) return;
-    facts_.gaps.push_back({&gaps::function_statics, found.modules_left_out,
+  void add_function_statics(unregistered_copies& unregistered) {
+    for (const auto& [name, copies] : unregistered.function_statics()) add_variable(name, copies);
+    const std::size_t left_out = unregistered.modules_left_out();
+    if (left_out == 0) return;
+    facts_.gaps.push_back({&gaps::function_statics, left_out,
                            "any static variables inside the device functions of " +
-                               counted(found.modules_left_out, "module") +
-                               " were not judged, because that would unpack too much; name a few objects at "
+                               counted(left_out, "module") +
+                               ", and any that clang did not register, were not judged, because that would "
+                               "unpack too much; name a few objects at "
                                "a time to judge them"});
   }
 
@@ -201,10 +220,15 @@ class gatherer {
   const progress& report_progress_;
   program_facts facts_;
   std::vector<std::string> unjudged_libraries_;
+  std::vector<gap> unknown_code_;
   std::deque<binary> binaries_;
+  std::vector<binary*> linked_;  // those of them that are not loose objects
+  std::size_t at_start_ = 0;     // how many of these come with the executable
   unwrapped_files unwrapped_{program_, binaries_};
+  unread_uploads uploads_;
+  shared_headers headers_;
   surroundings around_{[this](const registered_copy& copy) { return is_reachable_from_elsewhere(copy); },
-                       unwrapped_};
+                       unwrapped_, uploads_, headers_};
   std::map<std::string, std::vector<registered_copy>> copies_;
   std::unordered_set<std::string> shared_;
   std::unordered_map<std::string_view, int> dynamic_names_;

@@ -36,9 +36,7 @@ bool runs_on_host(const examined_copy& each, const placeholder_use& use) {
          any(each.host_uses, is_beside_it);
 }
 
-}  // namespace
-
-void keep_real_mistakes(examined_copy& each) {
+void keep_real_loads_and_stores(examined_copy& each) {
   host_code& host = each.origin.binary->host();
   std::vector<placeholder_use>& uses = each.mistakes;
   // A const placeholder has the initial value, and an open one may be used in ways that are not seen. If
@@ -62,6 +60,23 @@ void keep_real_mistakes(examined_copy& each) {
     const bool is_meant = is_load(use) ? is_stored : is_mirror;
     return is_meant || !runs_on_host(each, use);
   });
+}
+
+}  // namespace
+
+void keep_real_mistakes(examined_copy& each) {
+  // The wrappers look through a pointer to a shared variable, but CUDA refuses it whatever else is done.
+  const auto is_pointer = [](const placeholder_use& use) {
+    return use.kind == host_action::pointer_as_symbol;
+  };
+  const bool is_wrapped = each.facts.is_shared() || each.facts.is_shared_by_repair();
+  std::vector<placeholder_use> refused;
+  append_if(refused, each.mistakes, [&](const placeholder_use& use) {
+    return is_pointer(use) && !is_wrapped && each.origin.binary->host().can_run(use.code);
+  });
+  erase_if(each.mistakes, is_pointer);
+  keep_real_loads_and_stores(each);
+  append(each.mistakes, refused);
 }
 
 }  // namespace cuconst::tool

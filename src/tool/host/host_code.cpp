@@ -57,6 +57,27 @@ std::string_view host_code::linker_name(std::uint64_t placeholder) const {
   return found != code_->memory().imports.end() ? found->second : exported_name(placeholder);
 }
 
+link_functions host_code::find_link_functions() const {
+  constexpr std::string_view prefix = "__cudaRegisterLinkedBinary";
+  const image& memory = code_->memory();
+  link_functions found;
+  std::unordered_map<std::uint64_t, std::string_view> ids;  // by address
+  for (const auto* names : {&memory.exports, &memory.imports}) {
+    for (const auto& [address, name] : *names) {
+      if (!starts_with(name, prefix)) continue;
+      ids[address] = name.substr(prefix.size());
+      if (names == &memory.exports) found.exported.insert(ids[address]);
+    }
+  }
+  // With -Bsymbolic, and in an executable, a call of the file's own function needs no slot.
+  for (const stored_pointer& pointer : memory.pointers) {
+    const auto id = ids.find(pointer.value);
+    if (id != ids.end() && memory.lies_in(pointer.at, section_role::offset_table))
+      found.looked_up.insert(id->second);
+  }
+  return found;
+}
+
 const reachability& host_code::reach() {
   if (!reachability_) reachability_.emplace(code_->memory(), registered_);
   return *reachability_;

@@ -14,6 +14,12 @@
 
 namespace cuconst::tool {
 
+// A device link has a function for each of its modules, which registers it. These are the modules' ids.
+struct link_functions {
+  std::unordered_set<std::string_view> exported;   // other files may call this file's
+  std::unordered_set<std::string_view> looked_up;  // this file calls whichever the loader finds first
+};
+
 class host_code {
  public:
   // Errors name the file.
@@ -40,6 +46,8 @@ class host_code {
   // The same, or else the name by which this file takes it from another.
   std::string_view linker_name(std::uint64_t placeholder) const;
 
+  link_functions find_link_functions() const;
+
   liveness liveness_of(std::uint64_t code) { return reach().of(code); }
   // This takes a function that nothing calls as live if it has external linkage.
   bool can_run(std::uint64_t code) { return liveness_of(code) != liveness::dead; }
@@ -64,6 +72,10 @@ class host_code {
   }
   // A module's source file, as far as the host side tells. Otherwise empty.
   std::string source_of(const registered_module& module);
+  // Where it was compiled. Empty without debug information.
+  std::string build_folder_of(const registered_module& module) {
+    return code_->debug_info_at(module.constructor).build_folder_of(module.constructor);
+  }
   declaration declaration_of(std::uint64_t placeholder, const registered_module& module);
   // A line of the program's own: code that comes from CUDA's or cuconst's headers counts as its caller's.
   source_line line_of(std::uint64_t code);

@@ -18,6 +18,7 @@
 //   cudaGetSymbolAddress(&p, gravity);         nothing yet, but now the device address in p is followed too
 //   cudaMemcpy(p, ...);                        a write
 //   table[i] = &gravity;                       an escape
+//   cudaMemcpyToSymbol(&gravity, ...);         a pointer as the symbol, which CUDA refuses
 //   gravity = 9;                               a store, which changes the placeholder and not the copy
 //
 // An escape is any mention that cannot be followed to its end, and means that the copy may be written. So a
@@ -48,8 +49,9 @@ struct placeholder_use {
     // Of the placeholder itself, as if it were an ordinary variable.
     load,
     store,
-    allocation,  // cudaMalloc or the like puts its result there
-    launch,      // a kernel gets its address, as if that were on the device
+    allocation,         // cudaMalloc or the like puts its result there
+    launch,             // a kernel gets its address, as if that were on the device
+    pointer_as_symbol,  // a pointer to it is passed as the symbol; the call is also listed as an escape
   };
 
   form kind;

@@ -171,6 +171,7 @@ std::string as_json(const report& what) {
   for (const auto& [cause, count] : what.partly_judged)
     summary["partly_judged"][std::string(cause->key)] = count;
   const json result{{"findings", json_of(what.findings)},
+                    {"fix_command", text_or_null(what.fix_command ? what.fix_command->line : "")},
                     {"unjudged", json_of(what.unjudged)},
                     {"notes", json_of(what.notes)},
                     {"summary", summary}};
@@ -195,7 +196,9 @@ std::string as_sarif(const report& what) {
   for (const std::string& line : what.unjudged) {
     notifications.push_back({{"level", "error"}, {"message", sarif_text(printable(line))}});
   }
-  for (const std::string& line : what.notes) {
+  std::vector<std::string> notes = what.notes;
+  if (what.fix_command) notes.push_back(describe(*what.fix_command));
+  for (const std::string& line : notes) {
     notifications.push_back({{"level", "note"}, {"message", sarif_text(printable(line))}});
   }
   run["invocations"].push_back(

@@ -30,6 +30,8 @@ std::vector<std::string> explanation_of(const finding& what);
 
 // "fall_kernel in fall.cu", "main.cu", "main.cu (upload.cuh:12)"
 std::string describe(const party& who);
+// A sentence that ends in the command line.
+std::string describe(const fix_command& command);
 
 inline std::string shown_place(const place& where) {
   return shown_path(where.file) + ":" + std::to_string(where.line);

@@ -81,6 +81,14 @@ std::vector<std::string> explanation_of(const finding& what) {
   return lines;
 }
 
+std::string describe(const fix_command& command) {
+  std::vector<std::string> names;
+  names.reserve(command.variables.size());
+  for (const std::string& each : command.variables) names.push_back("'" + each + "'");
+  return "to share " + listed(names, 3) + " without editing by hand, " +
+         (command.needs_debug_information ? "rebuild with -g and " : "") + "run: " + command.line;
+}
+
 std::string as_text(const report& what, bool colour) {
   const auto painted = [&](const std::string& code, std::string_view text) {
     return colour ? "\033[" + code + "m" + printable(text) + "\033[0m" : printable(text);
@@ -101,6 +109,8 @@ std::string as_text(const report& what, bool colour) {
   for (const std::string& line : what.unjudged)
     text += painted("1;35", "not judged:") + " " + printable(line) + "\n";
   for (const std::string& line : what.notes) text += painted("1;36", "note:") + " " + printable(line) + "\n";
+  if (what.fix_command)
+    text += painted("1;32", "note:") + " " + printable(describe(*what.fix_command)) + "\n";
   return text + "cuconst: " + printable(summary_of(what)) + "\n";
 }
 

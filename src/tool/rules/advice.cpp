@@ -17,6 +17,9 @@ constexpr const char* build_flags = "-I cuconst/include cuconst/cuconst.cpp -opt
 
 bool is_lent_address(const party& who) { return !who.certain && who.route == host_route::device_address; }
 
+bool is_unregistered(const copy* each) { return each->storage == storage_kind::unregistered; }
+bool has_library(const copy* each) { return each->has_library; }
+
 // The relink goes by the name alone. Each copy of that name must be known to be the same variable, or be
 // unused, or be one of those that the finding is about.
 bool name_fits_nothing_else(const variable& of, const copy_list& involved) {
@@ -42,7 +45,9 @@ bool name_fits_nothing_else(const variable& of, const copy_list& involved) {
 
 std::string or_relink(const finding& what, const variable& of, const copy_list& involved) {
   const bool host_is_party = any(what.writers, is_host) || any(what.readers, is_host);
-  if (!host_is_party || involved[0]->read_only || of.name == "*" || !name_fits_nothing_else(of, involved))
+  const bool is_done = all(involved, std::mem_fn(&copy::is_shared_by_repair));
+  if (!host_is_party || is_done || any(involved, is_unregistered) || involved[0]->read_only ||
+      of.name == "*" || !name_fits_nothing_else(of, involved))
     return "";
   return "; or relink with $(cuconst link-flags --share " + shell_word(of.name) + ")";
 }
@@ -59,7 +64,8 @@ std::string first_step(const variable& of, const copy_list& involved) {
   if (of.name.find("(anonymous namespace)") != std::string::npos)
     return "move it out of the anonymous namespace, then ";
   if (involved[0]->has_anonymous_type) return "move its type out of the anonymous namespace, then ";
-  return involved[0]->read_only ? "drop its const, then " : "";
+  if (involved[0]->read_only) return "drop its const, then ";
+  return any(involved, is_unregistered) ? "make it static, then " : "";
 }
 
 // CUDA's reads of a shared variable find the copy that kernels changed, if there is just one. No other
@@ -73,10 +79,10 @@ bool is_used_by_kernels_of_one_file(const variable& of, const copy& model) {
 }
 
 std::string cure_for_kernel_writes(const finding& what, const variable& of, const copy_list& involved) {
-  if (any(what.readers, is_kernel)) return std::string(rdc_cure);
+  if (any(what.readers, is_kernel)) return rdc_cure_for(involved);
   const bool can_be_shared =
       first_step(of, involved).empty() && !any(involved, [](const copy* each) { return each->was_extern; });
-  return std::string(rdc_cure) + (can_be_shared ? or_reduce(of.name) : "") + or_relink(what, of, involved);
+  return rdc_cure_for(involved) + (can_be_shared ? or_reduce(of.name) : "") + or_relink(what, of, involved);
 }
 
 std::string cure_for(hindrance in_the_way, const finding& what, const variable& of,
@@ -86,25 +92,26 @@ std::string cure_for(hindrance in_the_way, const finding& what, const variable& 
     case hindrance::static_of_function:
       return "make the function inline, and not static, and build with -rdc=true";
     case hindrance::function_pointer:
-      return address_is_local + std::string(rdc_cure);
+      return address_is_local + rdc_cure_for(involved);
     case hindrance::possible_function_pointer:
-      return "it may point to a function, and " + (address_is_local + std::string(rdc_cure));
+      return "it may point to a function, and " + (address_is_local + rdc_cure_for(involved));
     case hindrance::written_by_kernel:
       return cure_for_kernel_writes(what, of, involved);
     case hindrance::possibly_written_by_kernel:
-      return "if a kernel writes through its address, " + std::string(rdc_cure) +
-             "; if only the host does, " + first_step(of, involved) + macro_cure(of.name);
+      return "if a kernel writes through its address, " + rdc_cure_for(involved) +
+             "; if only the host does, " + first_step(of, involved) + macro_cure(of.name, involved);
     case hindrance::partly_shared:
       return "put " + macro_line(of.name) +
              " right after its declaration, in one header that all these files include, and nowhere else; "
-             "then rebuild them all, and link each executable and library with link.flags";
+             "then rebuild them all" +
+             (all(involved, has_library) ? "" : ", and link each executable and library with link.flags");
     case hindrance::extern_without_rdc:
       return "build with -rdc=true" + or_relink(what, of, involved);
     case hindrance::other_edits:
     case hindrance::none:
       break;
   }
-  return first_step(of, involved) + macro_cure(of.name) + or_relink(what, of, involved);
+  return first_step(of, involved) + macro_cure(of.name, involved) + or_relink(what, of, involved);
 }
 
 }  // namespace
@@ -146,13 +153,32 @@ void advise(finding& what, const variable& of, const copy_list& involved) {
                           count_if(involved, is_uploaded) > 1;
   const hindrance in_the_way = hindrance_to_sharing(of, involved, what.writers);
   what.one_line_cures = in_the_way == hindrance::none;
+  // `fix` leaves a warning about a kernel's write alone, since each file may keep its own on purpose.
+  what.fix_cures = what.one_line_cures && (what.severity == severity::error || !any(what.writers, is_kernel));
   what.fix =
       (may_be_two ? "if the copies are meant to be one, " : "") + cure_for(in_the_way, what, of, involved);
 }
 
-std::string macro_cure(const std::string& variable) {
-  return "add " + macro_line(variable) +
-         " after its declaration, include <cuconst/declare.hpp>, and build with " + build_flags;
+std::string macro_cure(const std::string& variable, const copy_list& involved) {
+  std::vector<std::string> steps{"add " + macro_line(variable) + " after its declaration"};
+  const bool is_known = !involved.empty();
+  if (!is_known || !all(involved, std::mem_fn(&copy::header_has_macro)))
+    steps.emplace_back("include <cuconst/declare.hpp>");
+  if (!is_known || !all(involved, has_library)) steps.push_back(std::string("build with ") + build_flags);
+  std::string text = steps[0];
+  for (std::size_t at = 1; at < steps.size(); ++at)
+    text += (at + 1 == steps.size() ? ", and " : ", ") + steps[at];
+  return text;
+}
+
+std::string rdc_cure_for(const copy_list& involved) {
+  if (!all(involved, std::mem_fn(&copy::is_device_linked))) return std::string(rdc_cure);
+  const auto is_linked_apart = [&](const copy* each) {
+    return !each->is_loose && each->binary != involved[0]->binary;
+  };
+  return "make it one variable: declare it extern and define it in one file" +
+         std::string(any(involved, is_linked_apart) ? ", and put all the files that use it in one device link"
+                                                    : "");
 }
 
 std::string or_reduce(const std::string& variable) {

@@ -30,11 +30,15 @@ enum class hindrance {
 hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
                                const std::vector<party>& writers);
 
-// Puts that judge's answer into `one_line_cures` and `fix`, for a finding that has its writers and readers.
+// Puts that judge's answer into `one_line_cures`, `fix_cures` and `fix`, for a finding that has its severity,
+// writers and readers.
 void advise(finding& what, const variable& of, const copy_list& involved);
 
-// The one line, and what goes with it.
-std::string macro_cure(const std::string& variable);
+// The one line, and whatever of the #include and the build the files of these copies still lack.
+std::string macro_cure(const std::string& variable, const copy_list& involved = {});
+
+// `rdc_cure`, without the flag if these copies have it.
+std::string rdc_cure_for(const copy_list& involved);
 
 // To follow `rdc_cure`, for a variable that kernels write and only the host reads.
 std::string or_reduce(const std::string& variable);

@@ -131,6 +131,10 @@ std::vector<exemption> make_exemptions_for_reads() {
          return pair.victim.constant && has_initial_value(pair.victim) && pair.written.only_lent;
        },
        &gaps::lent_address},
+      {"unrelated setter", no_finding, "a namesake's upload is no sign that this copy's should be called",
+       [](const suspect_pair& pair) {
+         return pair.victim.upload == upload_doubt::uncalled && pair.kin == kinship::unrelated;
+       }},
       {"idle writer", only_a_warning, "the copy has a writer too, but nothing seems to call it",
        [](const suspect_pair& pair) { return pair.victim.idle_writer; }},
       {"uncertain read", only_a_warning, read_is_uncertain,

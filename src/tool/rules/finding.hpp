@@ -38,6 +38,7 @@ struct finding {
   std::vector<std::string> details;   // further lines of explanation
   std::string fix;                    // see advice.hpp
   bool one_line_cures = false;        // CUCONST_SHARE after the declaration is all the editing that it needs
+  bool fix_cures = false;             // `cuconst fix` makes the edits
   std::vector<std::string> programs;  // that have the fault, if folders or wheels held several
 
   const place& shown_place() const { return location.file.empty() ? declaration : location; }
@@ -52,8 +53,16 @@ finding finding_about(const outdated_read& read, const std::string& what_happene
 // Makes an error a warning if its reads, or its writes, all depend on where a call through a pointer leads.
 void doubt_calls_through_pointers(finding& what);
 
+// The run of `cuconst fix` that cures some of a report's findings.
+struct fix_command {
+  std::string line;  // for a shell
+  std::vector<std::string> variables;
+  bool needs_debug_information = false;  // the program must first be rebuilt with -g
+};
+
 struct report {
   std::vector<finding> findings;
+  std::optional<tool::fix_command> fix_command;
   // What could not be judged, and why. Such a report is never called clean.
   std::vector<std::string> unjudged;
   std::vector<std::string> notes;

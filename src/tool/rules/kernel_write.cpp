@@ -46,8 +46,9 @@ std::string read_with_reduce(const variable& of) {
   return "read it with cuconst::reduce(" + own_name(of.name) + ", ...)";
 }
 
-void judge_other_kernels(const variable& of, const copy& first, const group_uses& uses, judgement& so_far) {
-  const sharing& by_macro = first.by_macro;
+void judge_other_kernels(const variable& of, const copy_list& group, const group_uses& uses,
+                         judgement& so_far) {
+  const sharing& by_macro = group[0]->by_macro;
   if (uses.is_passed_on) return;
   if (by_macro.is_read == answer::maybe) {
     return so_far.gaps.push_back(
@@ -61,27 +62,28 @@ void judge_other_kernels(const variable& of, const copy& first, const group_uses
                    "a kernel writes one copy and another file's kernel reads another, which is "
                    "right only if the host reads the value and writes it back in between"));
   }
-  finding result = finding_about(of.name, first, by_macro.is_written ? severity::warning : severity::error);
+  finding result =
+      finding_about(of.name, *group[0], by_macro.is_written ? severity::warning : severity::error);
   result.writers = uses.kernel_writes;
   result.readers = uses.other_kernels;
   result.message =
       "a kernel writes one copy of the shared '" + of.name + "', and a kernel of another file reads another";
   if (by_macro.is_written)
     result.details.emplace_back("the host writes it too, and the reader may only want that value");
-  result.fix = read_with_reduce(of) + " and write the result back between the two launches; or " +
-               std::string(rdc_cure);
+  result.fix =
+      read_with_reduce(of) + " and write the result back between the two launches; or " + rdc_cure_for(group);
   doubt_calls_through_pointers(result);
   so_far.findings.push_back(result);
 }
 
-finding describe_unclear_read(const variable& of, const copy& first, const group_uses& uses) {
-  finding result = finding_about(of.name, first, severity::warning);
+finding describe_unclear_read(const variable& of, const copy_list& group, const group_uses& uses) {
+  finding result = finding_about(of.name, *group[0], severity::warning);
   result.writers = uses.kernel_writes;
   result.readers = uses.cuda_reads;
   result.message = "kernels write " + std::to_string(uses.changed_copies) + " copies of the shared '" +
                    of.name + "', and the host's read fails if more than one has changed";
   result.details.emplace_back("it is right if only one file's kernels change it between a write and a read");
-  result.fix = read_with_reduce(of) + "; or " + std::string(rdc_cure);
+  result.fix = read_with_reduce(of) + "; or " + rdc_cure_for(group);
   doubt_calls_through_pointers(result);
   return result;
 }
@@ -90,9 +92,9 @@ void find_kernel_write(const variable& of, const copy_list& group, judgement& so
   const group_uses uses(of, group);
   const sharing& by_macro = group[0]->by_macro;
   if (uses.changed_copies > 1 && !uses.cuda_reads.empty())
-    so_far.findings.push_back(describe_unclear_read(of, *group[0], uses));
+    so_far.findings.push_back(describe_unclear_read(of, group, uses));
   if (uses.changed_copies != 0 && !uses.other_kernels.empty())
-    return judge_other_kernels(of, *group[0], uses, so_far);
+    return judge_other_kernels(of, group, uses, so_far);
   if (!(by_macro.is_read == answer::yes && by_macro.is_written) && may_hide_a_kernel_write(group)) {
     so_far.gaps.push_back({&gaps::no_ptx, "without PTX it does not show whether kernels write ",
                            ", which would reach one copy"});

@@ -105,6 +105,22 @@ void report_launches(const variable& of, const copy& subject, judgement& so_far)
   so_far.findings.push_back(result);
 }
 
+// CUDA's templates take the symbol by reference, so given `&gain` they pass on the address of a temporary.
+void report_pointers(const variable& of, const copy& subject, judgement& so_far) {
+  // Where it is split too, the macro cures both.
+  if (any(so_far.findings, std::mem_fn(&finding::one_line_cures))) return;
+  finding result = finding_at(of, subject, subject.mistakes.pointers);
+  append_if(result.readers, subject.readers, is_certain_kernel);
+  result.message = "host code passes a pointer to '" + of.name + "' as the symbol, so CUDA refuses the call";
+  result.fix = "pass " + own_name(of.name) + " itself, without &; or give the pointer the type const void*";
+  if (any(subject.writers, [](const party& who) { return is_host(who) && who.certain; })) {
+    result.details.emplace_back("another call does write it, so this one may be meant to fail");
+  } else {
+    result.severity = severity::error;
+  }
+  so_far.findings.push_back(result);
+}
+
 // A file that is not at hand may load or store too, and so make it a value that the host keeps on purpose.
 void note_exported(const copy& subject, judgement& so_far) {
   // The rule `split` has counted an empty constant.
@@ -122,6 +138,7 @@ void find_placeholder_mistakes(const variable& of, judgement& so_far) {
     return !callers.empty() && seen.emplace(callers[0].at.file, callers[0].at.line).second;
   };
   for (const copy& each : of.copies) {
+    if (is_new(each.mistakes.pointers)) report_pointers(of, each, so_far);
     if (each.is_exported()) {
       note_exported(each, so_far);
       continue;
@@ -134,14 +151,17 @@ void find_placeholder_mistakes(const variable& of, judgement& so_far) {
 
 bool has_mistakes(const variable& of) {
   return any(of.copies, [](const copy& each) {
-    return !each.mistakes.stores.empty() || !each.mistakes.loads.empty() || !each.mistakes.launches.empty();
+    const placeholder_mistakes& made = each.mistakes;
+    return !made.stores.empty() || !made.loads.empty() || !made.launches.empty() || !made.pointers.empty();
   });
 }
 
 }  // namespace
 
 rule placeholder_rule() {
-  rule result{"placeholder", "Host code reads, assigns or allocates into a device variable directly."};
+  rule result{"placeholder",
+              "Host code reads, assigns or allocates into a device variable directly, or passes its address "
+              "as the symbol."};
   result.suspects = has_mistakes;
   result.judge_variable = find_placeholder_mistakes;
   return result;

@@ -21,13 +21,18 @@ rule bypass_rule();
 rule kernel_write_rule();
 rule function_pointer_rule();
 rule refused_rule();
+rule unread_rule();
+rule shared_extern_rule();
+rule merged_rule();
+rule linked_twice_rule();
 
 // A variable's findings come in this order, and SARIF numbers the rules by it.
 const std::vector<rule>& all_rules() {
   static const std::vector<rule> rules{
-      split_rule(),       ambiguous_rule(),    unbacked_rule(),         mismatch_rule(),
-      placeholder_rule(), unwritten_rule(),    bank_full_rule(),        stale_rule(),
-      bypass_rule(),      kernel_write_rule(), function_pointer_rule(), refused_rule()};
+      split_rule(),       ambiguous_rule(),     unbacked_rule(),         mismatch_rule(),
+      placeholder_rule(), unwritten_rule(),     bank_full_rule(),        stale_rule(),
+      bypass_rule(),      kernel_write_rule(),  function_pointer_rule(), refused_rule(),
+      unread_rule(),      shared_extern_rule(), merged_rule(),           linked_twice_rule()};
   return rules;
 }
 
@@ -157,7 +162,14 @@ void add_run_summary(const run_counts& totals, report& to) {
 }  // namespace
 
 void note_written_by_hand(const program_facts& facts, const name_patterns& ignored, report& to) {
-  const std::vector<std::string> names = quoted(facts.written_by_hand, ignored);
+  std::set<std::string_view> reported;
+  for (const finding& each : to.findings) {
+    if (each.rule == "unread") reported.insert(each.variable);
+  }
+  std::vector<std::string> unreported;
+  append_if(unreported, facts.written_by_hand,
+            [&](const std::string& name) { return reported.count(name) == 0; });
+  const std::vector<std::string> names = quoted(unreported, ignored);
   if (names.empty()) return;
   to.notes.push_back("several copies are written one by one for " + counted(names.size(), "variable") + " (" +
                      listed(names, 3) + "); only 'cuconst run' can tell whether they stay equal");
@@ -180,6 +192,9 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
   }
   for (const bank& each : facts.banks) {
     for (finding& found : apply_rules(each, &rule::judge_bank)) add_finding(found, each.program);
+  }
+  for (const repeated_object& each : facts.repeated_objects) {
+    for (finding& found : apply_rules(each, &rule::judge_object)) add_finding(found, each.program);
   }
   fold_repeats(result.findings);
   std::stable_partition(result.findings.begin(), result.findings.end(),
@@ -218,6 +233,7 @@ report judge(const run_facts& facts, const name_patterns& ignored) {
   }
   drop_ignored(ignored, result);
   result.unjudged = facts.unjudged;
+  offer_fix_command_for_run(ignored, result);
   add_run_summary(facts.totals, result);
   for (const gap& each : facts.gaps) result.add(each);
   add_gap({&gaps::unseen_writes, "the bytes of some writes to ",

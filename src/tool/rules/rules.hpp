@@ -41,6 +41,7 @@ struct rule {
   bool (*suspects)(const variable&) = nullptr;
   void (*judge_variable)(const variable&, judgement&) = nullptr;
   std::optional<finding> (*judge_bank)(const bank&) = nullptr;
+  std::optional<finding> (*judge_object)(const repeated_object&) = nullptr;
   // These are for `cuconst run`.
   std::optional<finding> (*judge_launch)(const outdated_read&) = nullptr;
   std::optional<finding> (*judge_call)(const refused_call&) = nullptr;
@@ -52,6 +53,10 @@ report judge(const program_facts& facts, const name_patterns& ignored);
 report judge(const run_facts& facts, const name_patterns& ignored);
 // Adds the note that `check` has for `facts.written_by_hand`. `fix` has more to say of those.
 void note_written_by_hand(const program_facts& facts, const name_patterns& ignored, report& to);
+
+// fix_command.cpp: if `cuconst fix` can cure some of the findings, these set the report's `fix_command`.
+void offer_fix_command(const std::vector<std::string>& checked, const name_patterns& ignored, report& to);
+void offer_fix_command_for_run(const name_patterns& ignored, report& to);
 
 // suspicion.cpp. The first is the filter for `gather`, and the second what `split` and `unwritten` suspect.
 bool is_suspect(const variable& of);

@@ -46,7 +46,7 @@ finding describe_lost_update(const variable& of, const copy& lost, const copy& s
                    (by_kernel ? "a kernel of another file" : "the host") + " reads another";
   result.details.emplace_back("each file may keep its own on purpose");
   // The repair cannot tell which of several changed copies is meant, so the relink is no cure.
-  result.fix = rdc_cure;
+  result.fix = rdc_cure_for({&seen, &lost});
   if (!lost.is_shared() && by_kernel) {
     advise(result, of, {&seen, &lost});
   } else if (!lost.is_shared()) {

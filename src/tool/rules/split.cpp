@@ -18,9 +18,13 @@ namespace {
 // For a copy that is certainly read and never written, while a sibling is written. That is an error if the
 // two are provably one variable, or if the written value goes nowhere, for then it can only have been meant
 // for the other.
-verdict weigh_split(kinship kin, bool value_goes_nowhere) {
+verdict weigh_split(const kin_traits& one, const kin_traits& other, bool value_goes_nowhere) {
+  const kinship kin = kinship_of(one, other);
   if (kin == kinship::one_variable || value_goes_nowhere) return {severity::error};
   if (kin == kinship::unrelated) return {severity::warning, declarations_differ};
+  if (!one.file.empty() && !other.file.empty())
+    return {severity::warning,
+            "the copies come from headers of one name in different folders, and may be unrelated"};
   return {severity::warning,
           "the copies may be unrelated variables of one name; host debug information (-g) tells"};
 }
@@ -30,7 +34,8 @@ std::optional<verdict> verdict_on(const suspect_pair& pair, const exemption* exc
   if (excuse == nullptr) {
     // An unrelated copy whose address is given away may be read through it, by a kernel or by cuBLAS.
     const bool may_be_read_by_address = pair.kin == kinship::unrelated && !pair.written.certainly;
-    return weigh_split(pair.kin, !pair.value_is_used && !may_be_read_by_address);
+    return weigh_split(kin_traits(pair.victim), pair.written.kin,
+                       !pair.value_is_used && !may_be_read_by_address);
   }
   if (excuse->gives == exemption::outcome::warning) return verdict{severity::warning, excuse->reason};
   return std::nullopt;
@@ -44,7 +49,9 @@ std::optional<finding> find_split_at_launch(const outdated_read& read) {
   if (kin == kinship::unrelated && !is_stuck_with_zeros) return std::nullopt;
   const verdict unsure{severity::warning,
                        "the device code does not show for certain that the kernel reads it"};
-  const verdict weight = read.reader.certain ? weigh_split(kin, !read.newer_has_readers) : unsure;
+  const verdict weight = read.reader.certain ? weigh_split(kin_traits(read.outdated), kin_traits(read.newer),
+                                                           !read.newer_has_readers)
+                                             : unsure;
   return finding_about(read, "was never written", weight);
 }
 
@@ -87,12 +94,18 @@ finding describe_split(const variable& of, const split& found, victim_role role,
                    what_victims_suffer(role, found.victims.size(), result.readers);
   if (first.was_extern)
     result.details.emplace_back("without -rdc=true, nvcc turns an extern declaration into a private copy");
+  if (first.storage == storage_kind::unregistered) {
+    result.details.emplace_back(
+        "without -fgpu-rdc, clang gives each file its own copy of an inline variable or a variable template");
+  }
   if (any(involved, [](const copy* each) { return each->is_shared(); })) {
     result.details.emplace_back(
         "the library does not join these copies, because only some of the files share the variable");
   }
   if (found.worst.level == severity::warning) result.details.emplace_back(found.worst.doubt);
   advise(result, of, involved);
+  if (all(found.victims, [](const copy* each) { return each->idle_writer; }))
+    result.fix = "call the function that uploads it in " + first.source + "; or " + result.fix;
   doubt_calls_through_pointers(result);
   return result;
 }
@@ -189,9 +202,9 @@ void add_split_gaps(const variable& of, judgement& so_far) {
                    "each file has its own copy of this static, and kernels use it through its address; a "
                    "build without -G may tell"));
   }
-  const auto misses_upload = [](const copy& each) {
+  const auto misses_upload = [&](const copy& each) {
     return each.upload == upload_doubt::uncalled && !each.is_shared_by_repair() &&
-           any(each.readers, is_certain_kernel);
+           so_far.reported.count(&each) == 0 && any(each.readers, is_certain_kernel);
   };
   if (any(of.copies, misses_upload)) {
     to.push_back({&gaps::uncalled_upload, "a kernel reads a copy of ",
@@ -256,7 +269,9 @@ void find_splits(const variable& of, judgement& so_far) {
 }
 
 bool may_be_split(const variable& of) {
-  const auto has_doubtful_upload = [](const copy& each) { return each.upload != upload_doubt::none; };
+  const auto has_doubtful_upload = [](const copy& each) {
+    return each.upload == upload_doubt::uncalled || each.upload == upload_doubt::lost_address;
+  };
   return of.may_lack_copies || any(of.copies, has_doubtful_upload) || may_use_unwritten_copy(of);
 }
 

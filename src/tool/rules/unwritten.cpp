@@ -1,8 +1,8 @@
 // The rule `unwritten`: a kernel reads a constant that can only be zero. It comes after the rules that can
 // name a cause, and leaves out the copies that they have reported.
+#include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
-#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {
@@ -23,8 +23,8 @@ void find_unwritten(const variable& of, judgement& so_far) {
     for (const copy* each : copies) append_if(result.readers, each->readers, is_certain_kernel);
     result.fix =
         "write it with cudaMemcpyToSymbol, or give it an initial value; if it is written by its name in a "
-        "string, which CUDA refuses, pass the variable itself, or share it with cuconst fix --share " +
-        shell_word(of.name);
+        "string, which CUDA refuses, pass the variable itself, or share it with CUCONST_SHARE(" +
+        own_name(of.name) + ");";
     doubt_calls_through_pointers(result);
     so_far.findings.push_back(result);
   }

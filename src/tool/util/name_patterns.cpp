@@ -9,7 +9,7 @@
 
 namespace cuconst::tool {
 
-name_patterns::name_patterns(const std::vector<std::string>& arguments) {
+name_patterns::name_patterns(const std::vector<std::string>& arguments) : given_(arguments) {
   for (const std::string& argument : arguments) {
     for (const std::string& item : names::split_list(argument)) {
       std::string& pattern = patterns_.emplace_back();

@@ -15,8 +15,10 @@ class name_patterns {
   explicit name_patterns(const std::vector<std::string>& arguments);
 
   bool matches(std::string_view variable) const;
+  const std::vector<std::string>& as_given() const { return given_; }
 
  private:
+  std::vector<std::string> given_;
   std::vector<std::string> patterns_;
 };
 

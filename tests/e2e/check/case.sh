@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds one folder of tests/cases and compares the checker's answer with its verdict.txt, for the program as it
-# was built and for a stripped copy. A clean or stale case may get no finding at all, not even a warning.
+# was built and for a stripped copy. A clean case may get no finding at all, not even a warning.
 #
 # usage: case.sh NAME [NVCC_FLAGS]
 # shellcheck source=tests/e2e/check/lib.sh
@@ -26,6 +26,9 @@ for folder in built stripped; do
   elif [[ $rule == misuse ]]; then
     # It has one copy, and its upload may be one that CUDA refuses.
     expect_json 'all(.findings[]; .rule == "unwritten" or .rule == "placeholder")'
+  elif [[ $rule == stale ]]; then
+    # Only a run shows it, unless one of the uploads goes to a copy that nothing reads.
+    expect_json "all(.findings[]; .rule == \"unread\" and .variable == \"$names\")"
   else
     expect_json '.findings == []'
     expect_status 0 "$CUCONST" check --werror "$folder/app" "$folder"/*.so

@@ -55,8 +55,8 @@ expect_findings "split warning scale"
 # Nothing calls set_level, which may be an oversight.
 cuda "${flags[@]}" main.o forgotten.cu -o forgotten
 check_json forgotten
-expect_findings
-expect_json '.summary.partly_judged == {"uncalled_upload": 1}'
+expect_findings "split warning level"
+expect_json '.summary.partly_judged == {} and (.findings[0].fix | startswith("call the function that uploads it in forgotten.cu"))'
 
 # Once it is exported, a plug-in or dlsym can reach run_retired.
 cuda main.o part.o retired.o -Xlinker --export-dynamic -o exporting

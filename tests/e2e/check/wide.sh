@@ -28,7 +28,8 @@ for code in "[sm_$architecture,compute_$architecture]" "sm_$architecture"; do
     NVCCARCH=$target NVCCFLAGS="-w -g" "$CUCONST_SOURCE/tests/cases/build" "$name" built
     only_its_own="all(.findings[]; .variable as \$name | \"$names\" | split(\" \") | any(. == \$name))"
     case $kind in
-      clean | stale) condition='.findings == []' ;;
+      clean) condition='.findings == []' ;;
+      stale) condition="$only_its_own and all(.findings[]; .rule == \"unread\")" ;;
       misuse) condition='all(.findings[]; .rule == "unwritten" or .rule == "placeholder")' ;;
       # A split is found or, without PTX, at least not called clean.
       split) condition="$only_its_own and (.findings != [] or .summary.partly_judged.no_ptx > 0)" ;;

@@ -99,6 +99,7 @@ TEST(Exemptions, EachRowForAVictimThatIsRead) {
     e.initialised().written.writers = {escape};
     e.written.writers[0].route = host_route::device_address;
   };
+  of["unrelated setter"] = [](example& e) { e.unrelated().victim.upload = upload_doubt::uncalled; };
   of["idle writer"] = [](example& e) { e.victim.idle_writer = true; };
   of["uncertain read"] = [](example& e) { e.victim.readers = {maybe_kernel}; };
   of["table that may be written"] = [](example& e) { e.initialised().written.writers = {escape}; };

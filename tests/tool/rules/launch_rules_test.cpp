@@ -87,6 +87,8 @@ TEST_F(LaunchRules, ManyProcessesGiveOneFindingEvenIfTheProgramHasGone) {
             "include <cuconst/declare.hpp>, and build with "
             "-I cuconst/include cuconst/cuconst.cpp -optf cuconst/link.flags; "
             "or relink with $(cuconst link-flags --share sim::gravity)\n\n"
+            "note: to share 'sim::gravity' without editing by hand, rebuild with -g and run: "
+            "cuconst fix --apply --share sim::gravity /gone/app\n"
             "cuconst: 0 errors and 1 warning for 6 launches and 3 writes to variables in 2 processes\n");
 }
 

@@ -228,6 +228,10 @@ bool address_flow::pass_argument(machine& state, const instruction& now, const r
     return role == argument_role::destination || role == argument_role::source ||
            role == argument_role::untouched;
   }
+  const bool is_symbol = role == argument_role::written_symbol || role == argument_role::read_symbol ||
+                         role == argument_role::located_symbol;
+  if (is_symbol && function.is_fully_known && state.holds_placeholder_at(argument))
+    note(action::pointer_as_symbol, host_route::symbol);
   if (!argument.is(form::placeholder)) return false;
   switch (role) {
     case argument_role::written_symbol:

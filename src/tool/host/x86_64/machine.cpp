@@ -281,9 +281,9 @@ bool machine::holds_watched() const {
          std::any_of(stack_.begin(), stack_.end(), [](const auto& slot) { return slot.second.watched(); });
 }
 
-bool machine::holds_device_address_at(const value& address) const {
+bool machine::holds_at(const value& address, form wanted) const {
   const auto slot = address.is(form::stack) ? stack_.find(address.number) : stack_.end();
-  return slot != stack_.end() && slot->second.is(form::device);
+  return slot != stack_.end() && slot->second.is(wanted);
 }
 
 bool machine::points_at_watched(const value& address) const {

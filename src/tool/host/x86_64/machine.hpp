@@ -89,7 +89,10 @@ class machine {
   void absorb(const machine& callee);
 
   bool holds_watched() const;
-  bool holds_device_address_at(const value& address) const;
+  bool holds_device_address_at(const value& address) const { return holds_at(address, value::form::device); }
+  bool holds_placeholder_at(const value& address) const {
+    return holds_at(address, value::form::placeholder);
+  }
   // Whether this is an address shortly before a watched slot, such as that of a struct that holds it.
   bool points_at_watched(const value& address) const;
   // Whether a callee could find the device address in a local variable without being handed it: through a
@@ -104,6 +107,7 @@ class machine {
   using slot_map = std::map<std::uint64_t, value>;  // by address
 
   slot_map& slots_at(const value& address) { return address.is(value::form::stack) ? stack_ : globals_; }
+  bool holds_at(const value& address, value::form wanted) const;
   value address_of(const operand& memory, std::uint64_t at) const;
   void write(const operand& to, value content, std::uint64_t at);
   void calculate(const instruction& next);
