@@ -1,5 +1,6 @@
 #!/bin/bash
-# cuconst, installed or embedded, suits other people's machines: one that has only CMake 3.18, and one with Debian's own toolkit.
+# cuconst, installed or embedded, suits other people's machines: one that has only CMake 3.18, one with Debian's own
+# toolkit, and one with ROCm.
 # shellcheck source=tests/e2e/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/lib.sh"
 need_nvcc
@@ -33,7 +34,8 @@ endif()
 PROJECT
 for way in "-DCMAKE_PREFIX_PATH=$work/installed" "-DEMBEDDED=$CUCONST_SOURCE"; do
   rm -rf build
-  expect_status 0 "$old_cmake" -S project -B build "$way" "-DCMAKE_CUDA_COMPILER=$NVCC" -DCMAKE_CUDA_ARCHITECTURES=75
+  expect_status 0 "$old_cmake" -S project -B build "$way" "-DCMAKE_CUDA_COMPILER=$NVCC" -DCMAKE_CUDA_ARCHITECTURES=90-real \
+    -DCMAKE_BUILD_TYPE=None
   expect_status 0 "$old_cmake" --build build
   for program in build/app build/repaired; do
     CUDA_VISIBLE_DEVICES='' expect_status 1 $program
@@ -53,3 +55,20 @@ expect_status 0 cmake -S "$CUCONST_SOURCE" -B debian -DBUILD_TESTING=OFF -DCUCON
   "-DCMAKE_MODULE_PATH=$work/modules"
 expect_text debian/cuconst.pc Cflags
 expect_no_text debian/cuconst.pc isystem
+
+# A C++ project that links hip::device gets the library for HIP, unless its HIP is a spelling of CUDA.
+mkdir rocm
+cat >rocm/CMakeLists.txt <<'PROJECT'
+cmake_minimum_required(VERSION 3.18)
+project(user LANGUAGES CXX)
+add_library(hip::device INTERFACE IMPORTED)
+add_subdirectory("${EMBEDDED}" cuconst)
+get_target_property(name cuconst OUTPUT_NAME)
+message(STATUS "It links ${name}.")
+PROJECT
+rocm=(cmake -S rocm -B rocm/build "-DEMBEDDED=$CUCONST_SOURCE" "-DCUCONST_HIP_INCLUDE_DIR=$work" -DCUCONST_HIP_LIBRARY=amdhip64
+  "-DCUDAToolkit_NVCC_EXECUTABLE=$NVCC")
+expect_status 0 "${rocm[@]}"
+expect_text out "It links cuconst_hip_static."
+expect_status 0 "${rocm[@]}" -DHIP_PLATFORM=nvidia
+expect_text out "It links cuconst_static."
