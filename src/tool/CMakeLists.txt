@@ -1,4 +1,4 @@
-# The cuconst command and its observer. docs/contributing-tool.md describes the folders; a new file in one of them
+# The cuconst command and its observer. docs/contributing.md describes the folders; a new file in one of them
 # needs no line here.
 
 # Adds the files that match the patterns to a target, to be compiled as one unit. Standard headers are most of the

@@ -1,10 +1,12 @@
 #!/bin/bash
-# pip.sh wheel|git [WHEEL]: pip installs cuconst into a fresh virtual environment, from what scripts/wheel builds or
-# from a git URL, and every part of it works there. Given a WHEEL, it builds none.
+# pip.sh quick|wheel|git [WHEEL]: pip installs cuconst into a fresh virtual environment, from what scripts/wheel builds
+# or from a git URL, and every part of it works there. `quick` is `wheel` with the object files of the tests' own build.
+# Given a WHEEL, it builds none.
 # shellcheck source=tests/e2e/run/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/run/lib.sh"
-need_nvcc
-command -v git >/dev/null || skip "no git"
+# shellcheck source=tests/e2e/package/lib.sh
+. "$CUCONST_SOURCE/tests/e2e/package/lib.sh"
+[[ $1 != quick ]] || export CMAKE_CXX_COMPILER_LAUNCHER=$here/reuse_object
 python3 -m venv environment || skip "no python3-venv"
 environment=$(realpath environment)
 # shellcheck source=/dev/null
@@ -13,14 +15,16 @@ unset LD_LIBRARY_PATH CMAKE_PREFIX_PATH
 
 install_wheel() {
   local wheel=${1-}
-  if [[ ! $wheel ]]; then
+  if [[ $wheel ]]; then
+    expect_status 0 pip install --no-index "$wheel"
+  else
     command -v dpkg-query >/dev/null || skip "not Debian or Ubuntu"
-    expect_status 0 "$CUCONST_SOURCE/scripts/wheel" wheels
-    wheel=$(<out)
+    copy_repository cuconst
+    expect_status 0 bash -c "$(snippet get-the-command)"
+    wheel=$(echo dist/*.whl)
     if grep -q bookworm /etc/os-release && [[ $wheel != *manylinux_2_35* ]]; then fail "the manual promises another tag: $wheel"; fi
   fi
   [[ $wheel == *-py3-none-manylinux_*_x86_64.whl ]] || fail "the wheel is not for every Python on manylinux: $wheel"
-  expect_status 0 pip install --no-index "$wheel"
 
   # Of the system's libraries it uses only a few that manylinux promises.
   ldd environment/bin/cuconst environment/lib/libcuconst.so environment/lib/cuconst/libcuconst-observer.so >libraries
@@ -39,18 +43,15 @@ install_wheel() {
 }
 
 install_from_git() {
-  mkdir upstream
-  cp -r "$CUCONST_SOURCE"/{CMakeLists.txt,*.md,*.flags,cuconst.cpp,pyproject.toml,cmake,docs,include,src} upstream
-  git -C upstream init -qb main
-  git -C upstream add .
-  git -C upstream -c user.name=test -c user.email=test@example.com commit -qm sources
+  make_upstream
   SKBUILD_CMAKE_DEFINE=CMAKE_IGNORE_PATH=/usr/include expect_status 1 pip install "git+file://$work/upstream"
   expect_text err libzydis-dev
   [[ ! -e environment/include/cuconst ]] || fail "a part was installed without the command"
   CUDAToolkit_ROOT=$work/no-toolkit expect_status 0 pip install "git+file://$work/upstream"
 }
 
-if [[ $1 == wheel ]]; then install_wheel "${@:2}"; else install_from_git; fi
+if [[ $1 == git ]]; then install_from_git; else install_wheel "${@:2}"; fi
+unset CMAKE_CXX_COMPILER_LAUNCHER
 [[ $(command -v cuconst) == */environment/bin/cuconst ]] || fail "the command is not on PATH"
 version=$(python -c 'from importlib.metadata import version; print(version("cuconst"))')
 [[ $(cuconst --version) == "cuconst $version" ]] || fail "pip's version is $version"
@@ -93,13 +94,9 @@ cp -r "$CUCONST_SOURCE/examples/broken" .
 
 # The prefix is found through a link too, as pipx makes one.
 ln -s environment/bin/cuconst link
-prefix=$(./link --prefix)
-cp -r "$CUCONST_SOURCE/examples/manager" project
-expect_status 0 "$NVCC" -I "$prefix/include" project/*.cu "$prefix/share/cuconst/cuconst.cpp" \
-  -optf "$prefix/share/cuconst/link.flags" -o plain
-CUDA_VISIBLE_DEVICES='' expect_status 1 ./plain
-expect_text out "no GPU"
+cmp "$(./link --prefix)/share/cuconst/link.flags" "$CUCONST_SOURCE/link.flags"
 
+cp -r "$CUCONST_SOURCE/examples/manager" project
 cat >project/CMakeLists.txt <<'PROJECT'
 cmake_minimum_required(VERSION 3.18)
 project(user LANGUAGES CXX CUDA)

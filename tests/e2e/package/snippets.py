@@ -4,6 +4,7 @@ A comment on the line before a block changes that:
   <!-- new file -->        the C++ blocks of a page are one file, and this begins another
   <!-- output of CASE -->  the block is a command and lines of its output, for a program in tests/cases
   <!-- run by SCRIPT -->   that script covers it
+  <!-- run by SCRIPT as NAME -->   and takes the text from the page, with `snippet NAME`
 """
 
 import re
@@ -54,14 +55,32 @@ def check_links(page: Path) -> None:
             sys.exit(f"{page.name}: {name} has no heading {anchor}")
 
 
+def pages(root: Path) -> list[Path]:
+    return [root / "README.md", *sorted((root / "docs").glob("*.md"))]
+
+
+def named_block(root: Path, name: str) -> str:
+    found = [text for page in pages(root) for note, _, text in BLOCK.findall(page.read_text()) if note.endswith(f" as {name}")]
+    if len(found) != 1:
+        sys.exit(f"the manual has {len(found)} blocks named {name}")
+    return str(found[0])
+
+
+def check_script(root: Path, note: str) -> None:
+    script, _, name = note.removeprefix("run by ").partition(" as ")
+    text = (root / script).read_text()
+    if name and not re.search(rf"snippet {name}(?![\w-])", text):
+        sys.exit(f"{script} does not take the block {name}")
+
+
 def main(root: Path, has_gpu: bool) -> None:
     project = PROJECT
-    for page in [root / "README.md", *sorted((root / "docs").glob("*.md"))]:
+    for page in pages(root):
         check_links(page)
         sources = [""]
         for note, language, text in BLOCK.findall(page.read_text()):
             if note.startswith("run by "):
-                (root / note.split()[-1]).stat()
+                check_script(root, note)
             elif note.startswith("output of "):
                 check_output(root / "tests/cases" / note.split()[-1], text, has_gpu)
             elif language == "cpp":
@@ -83,4 +102,7 @@ def main(root: Path, has_gpu: bool) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] == "yes")
+    if sys.argv[2] == "--print":
+        sys.stdout.write(named_block(Path(sys.argv[1]), sys.argv[3]))
+    else:
+        main(Path(sys.argv[1]), sys.argv[2] == "yes")

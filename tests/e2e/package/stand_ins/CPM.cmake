@@ -1,0 +1,13 @@
+# CPM is in no package registry. For a git repository, it sets the OPTIONS as plain variables and calls FetchContent.
+include(FetchContent)
+function(CPMAddPackage)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;GIT_REPOSITORY;GIT_TAG" OPTIONS)
+  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
+  set(CMAKE_POLICY_DEFAULT_CMP0126 NEW)
+  foreach(option IN LISTS arg_OPTIONS)
+    separate_arguments(option)
+    set(${option})
+  endforeach()
+  FetchContent_Declare(${arg_NAME} GIT_REPOSITORY ${arg_GIT_REPOSITORY} GIT_TAG ${arg_GIT_TAG})
+  FetchContent_MakeAvailable(${arg_NAME})
+endfunction()
