@@ -47,6 +47,7 @@ device_code read_device_code(bytes container, code_form preferred) {
   const std::string kept_ptx = may_keep_ptx ? ptx_in_cubin(content) : "";
   const std::string_view text = chosen == ptx ? content.string_at(0) : kept_ptx;
   device_code code = chosen == ptx || !text.empty() ? read_ptx(text) : read_cubin(content);
+  code.is_of_tiles = newest_entry(entries, fatbin_entry::tile_code) != nullptr;
   code.source = chosen->source.empty() ? source_in_names(code) : std::string(base_name(chosen->source));
   return code;
 }

@@ -66,6 +66,7 @@ enum class code_form { none, ptx, cubin };
 struct device_code {
   code_form form = code_form::none;        // none: it has neither, as `why_unreadable` explains
   bool is_too_old = false;                 // it is machine code whose instructions cannot be decoded
+  bool is_of_tiles = false;                // it has a file's tile kernels
   std::string source;                      // the source file if the code tells it, otherwise empty
   std::uint64_t bank_bytes = 0;            // how much of the 64 KB constant bank it takes
   std::vector<device_variable> variables;  // those that it defines

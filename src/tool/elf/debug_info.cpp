@@ -137,11 +137,11 @@ class debug_info::reader {
     if (unit* likely = unit_of(code)) {
       index_variables(*likely);
     } else if (code != 0) {
-      return nullptr;
+      // Its file has no debug information, unless it is the constructor that clang writes, which no unit
+      // claims.
+      return search(address, searched_of_clang_, is_of_clang);
     }
-    while (variables_.count(address) == 0 && searched_ < units_.size()) index_variables(units_[searched_++]);
-    const auto found = variables_.find(address);
-    return found != variables_.end() ? &found->second : nullptr;
+    return search(address, searched_, [](unit&) { return true; });
   }
 
   // For a variable that `variable_at` gave.
@@ -154,6 +154,21 @@ class debug_info::reader {
   }
 
  private:
+  static bool is_of_clang(unit& each) {
+    Dwarf_Attribute attribute;
+    const char* producer = dwarf_formstring(dwarf_attr(&each.entries, DW_AT_producer, &attribute));
+    return producer != nullptr && std::string_view(producer).find("clang") != std::string_view::npos;
+  }
+
+  // Indexes the units that pass the test, from `next` on, until one has the variable.
+  Dwarf_Die* search(std::uint64_t address, std::size_t& next, bool (*is_wanted)(unit&)) {
+    for (; variables_.count(address) == 0 && next < units_.size(); ++next) {
+      if (is_wanted(units_[next])) index_variables(units_[next]);
+    }
+    const auto found = variables_.find(address);
+    return found != variables_.end() ? &found->second : nullptr;
+  }
+
   void note_damage() {
     if (why_unreadable.empty())
       why_unreadable = std::string("it is damaged or of a form that libdw lacks (") + dwarf_errmsg(-1) + ")";
@@ -206,6 +221,7 @@ class debug_info::reader {
   Dwarf* dwarf_ = nullptr;
   std::vector<unit> units_;
   std::size_t searched_ = 0;
+  std::size_t searched_of_clang_ = 0;
   std::map<std::uint64_t, std::pair<std::uint64_t, std::size_t>> ranges_;  // start: end and unit
   std::unordered_map<std::uint64_t, Dwarf_Die> variables_;
   std::unordered_set<const void*> in_anonymous_namespace_;

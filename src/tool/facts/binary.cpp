@@ -186,7 +186,9 @@ void binary::add_device_facts(const registered_copy& registered, copy& to) {
   if (may_be_used_unseen && !to.is_open()) to.unseen = unseen_users::anyone;
   // Under -rdc, relocations name every use of a constant.
   if (module.form == code_form::cubin && !(to.is_device_linked() && to.constant)) {
-    to.code = module.is_too_old ? module_code::old_machine_code : module_code::machine_code;
+    to.code = module.is_too_old    ? module_code::old_machine_code
+              : module.is_of_tiles ? module_code::tile_machine_code
+                                   : module_code::machine_code;
   }
 }
 

@@ -43,7 +43,8 @@ void device_facts::read(const std::vector<std::size_t>& group, copies& into) {
     device_code& code = codes.emplace_back(read_device_code(registered_.modules[index].container));
     const auto is_entry = [&](const device_function& each) { return is_entry_point(each, awaits_link); };
     const bool has_kernels = std::any_of(code.functions.begin(), code.functions.end(), is_entry);
-    modules_[index] = {code.form, code.source, code.bank_bytes, has_kernels, code.is_too_old};
+    modules_[index] = {code.form,   code.source,     code.bank_bytes,
+                       has_kernels, code.is_too_old, code.is_of_tiles};
     for (const device_variable& variable : code.variables) {
       device_copy& summary = into[variable.name];
       modules_[index]->constants += variable.constant ? 1 : 0;

@@ -48,6 +48,7 @@ struct device_module {
   std::uint64_t bank_bytes = 0;
   bool has_kernels = false;
   bool is_too_old = false;
+  bool is_of_tiles = false;
   std::size_t constants = 0;
   bool uses_stored_addresses = false;  // a kernel uses a variable that is initialised with an address
 };

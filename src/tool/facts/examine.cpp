@@ -268,13 +268,14 @@ void describe_in_full(examined_copy& each) {
 
 // With no placeholder, a copy has no debug information. Its name has linkage, and so has one declaration.
 void declare_unregistered(std::vector<examined_copy>& copies) {
-  std::map<std::string_view, const copy*> by_device_name;
+  std::map<std::string_view, copy*> by_device_name;
   for (const examined_copy& each : copies) {
     if (each.facts.is_registered()) by_device_name.emplace(each.origin.variable->name, &each.facts);
   }
   for (examined_copy& each : copies) {
     const auto twin = by_device_name.find(each.origin.variable->name);
     if (each.facts.storage != storage_kind::unregistered || twin == by_device_name.end()) continue;
+    each.facts.has_linkage = twin->second->has_linkage = true;
     each.facts.declaration = twin->second->declaration;
     each.facts.read_only = twin->second->read_only;
     each.facts.header_has_macro = twin->second->header_has_macro;

@@ -87,9 +87,10 @@ enum class storage_kind : std::uint8_t {
 
 // The form of the device code that uses a copy.
 enum class module_code : std::uint8_t {
-  ptx,               // or whatever else shows every use
-  machine_code,      // so `readers` may lack some kernels
-  old_machine_code,  // which cannot be decoded, so `readers` lacks them all
+  ptx,                // or whatever else shows every use
+  machine_code,       // so `readers` may lack some kernels
+  old_machine_code,   // which cannot be decoded, so `readers` lacks them all
+  tile_machine_code,  // like `machine_code`, but no ordinary build of tile kernels has PTX
 };
 
 // Who could read or write a copy besides its `readers` and `writers`.
@@ -140,7 +141,9 @@ struct copy {
   bool has_kernels = true;  // its module has any
   repair_state repair = repair_state::none;
   sharing by_macro;
-  bool is_loose = false;          // its binary is an object, which is yet to be linked
+  bool has_linkage =
+      false;              // known only beside a copy that clang did not register: its name means one variable
+  bool is_loose = false;  // its binary is an object, which is yet to be linked
   bool has_library = false;       // its binary's build has all that the macros need
   bool header_has_macro = false;  // for some variable, so the file that declares this one has the #include
 

@@ -55,6 +55,18 @@ bool has_only_idle_kernels(const suspect_pair& pair) {
   return are_all_idle(updates ? pair.victim.writers : pair.victim.readers) || pair.written.only_idly;
 }
 
+bool upload_goes_nowhere(const suspect_pair& pair) {
+  return pair.written.by_host && !pair.written.escapes && !pair.value_is_used;
+}
+
+// Machine code shows that a kernel uses a __device__ copy, but not how, and the way to be sure is to build
+// with PTX. Tile kernels have none, so there this has to do: the upload of the same variable goes nowhere,
+// and the host does not read what the kernel may have stored.
+bool is_upload_lost_to_tiles(const suspect_pair& pair) {
+  return pair.victim.code == module_code::tile_machine_code && pair.kin == kinship::one_variable &&
+         upload_goes_nowhere(pair) && !pair.written.host_reader && !any(pair.victim.readers, is_host);
+}
+
 std::vector<exemption> make_exemptions_for_reads() {
   return {
       {"another shape", no_finding,
@@ -107,13 +119,11 @@ std::vector<exemption> make_exemptions_for_reads() {
        }},
       {"use without PTX", no_finding,
        "machine code does not tell whether a kernel reads the victim or fills it",
-       [](const suspect_pair& pair) {
-         const bool upload_goes_nowhere =
-             pair.written.by_host && !pair.written.escapes && !pair.value_is_used;
-         return !pair.victim.writers.empty() && !upload_goes_nowhere;
-       }},
+       [](const suspect_pair& pair) { return !pair.victim.writers.empty() && !upload_goes_nowhere(pair); }},
       {"use without PTX, but the write goes nowhere", only_a_warning, read_is_uncertain,
-       [](const suspect_pair& pair) { return !pair.victim.writers.empty(); }},
+       [](const suspect_pair& pair) {
+         return !pair.victim.writers.empty() && !is_upload_lost_to_tiles(pair);
+       }},
       {"both read back by one function", no_finding,
        "one function in a header reads back each file's own copy",
        [](const suspect_pair& pair) { return host_reads_both(pair) && is_one_reader(pair).value_or(false); }},
@@ -139,7 +149,8 @@ std::vector<exemption> make_exemptions_for_reads() {
        [](const suspect_pair& pair) { return pair.victim.idle_writer; }},
       {"uncertain read", only_a_warning, read_is_uncertain,
        [](const suspect_pair& pair) {
-         return !pair.host_is_reader() && !any(pair.victim.readers, is_certain_kernel);
+         return !pair.host_is_reader() && !any(pair.victim.readers, is_certain_kernel) &&
+                !is_upload_lost_to_tiles(pair);
        }},
       {"table that may be written", only_a_warning, "the other copy may only be read through its address",
        [](const suspect_pair& pair) {

@@ -10,6 +10,7 @@ namespace cuconst::tool {
 
 kin_traits::kin_traits(const copy& each)
     : was_extern(each.was_extern),
+      has_linkage(each.has_linkage),
       line(each.declaration.line),
       file(each.declaration.file),
       initial(each.initial),
@@ -19,14 +20,15 @@ kin_traits::kin_traits(const copy& each)
 bool kin_traits::operator<(const kin_traits& other) const {
   // The binding stops compiling when a field is added, so none can be forgotten.
   const auto fields = [](const kin_traits& each) {
-    const auto& [a, b, c, d, e, f] = each;
-    return std::tie(a, b, c, d, e, f);
+    const auto& [a, b, c, d, e, f, g] = each;
+    return std::tie(a, b, c, d, e, f, g);
   };
   return fields(*this) < fields(other);
 }
 
 kinship kinship_of(const kin_traits& one, const kin_traits& other) {
-  if (one.was_extern || other.was_extern) return kinship::one_variable;
+  if (one.was_extern || other.was_extern || (one.has_linkage && other.has_linkage))
+    return kinship::one_variable;
   const bool both_are_shared = one.group != 0 && other.group != 0;
   const bool just_one_is_shared = (one.group != 0) != (other.group != 0);
   if (both_are_shared && one.group == other.group) return kinship::one_variable;

@@ -18,6 +18,7 @@ struct kin_traits {
   bool operator<(const kin_traits& other) const;
 
   bool was_extern;
+  bool has_linkage;
   int line;               // of the declaration
   std::string_view file;  // empty without debug information
   std::size_t initial;

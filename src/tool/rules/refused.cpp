@@ -38,7 +38,7 @@ std::string or_share_it(const refused_call& call) {
   if (call.subject.size == 0 || call.subject.by_macro.at.line != 0) return "";
   const variable alone{call.variable, {call.subject}};
   if (hindrance_to_sharing(alone, {alone.copies.data()}, {call.caller}) != hindrance::none) return "";
-  return "; or leave the call as it is, " + macro_cure(call.variable);
+  return "; or leave the call as it is, " + macro_cure(call.variable, {&call.subject});
 }
 
 std::optional<explanation> wrong_argument(const refused_call& call) {
@@ -155,6 +155,8 @@ std::optional<finding> find_refused_call(const refused_call& call) {
   result.message = "CUDA refused " + call.seen.function +
                    (call.variable.empty() ? "" : " for '" + call.variable + "'") + ": " + why.cause;
   result.fix = why.cure;
+  result.fix_cures =
+      (call.passed == argument::name || call.passed == argument::pointer) && !or_share_it(call).empty();
   result.location = call.caller.at;
   result.callers = {call.caller};
   if (!call.caller.binary.empty()) result.binary = call.caller.binary;

@@ -181,6 +181,11 @@ variable_gap gap_without_ptx(const variable& of) {
             " are never written by the host and lie in modules that have only machine code for a card older "
             "than sm_70, which cannot be read; build with PTX for a full verdict"};
   }
+  if (any(of.copies, [](const copy& each) { return each.code == module_code::tile_machine_code; })) {
+    return {&gaps::no_ptx, "tile kernels use copies of ",
+            " that the host never writes, and machine code does not show how; build with -lineinfo for a "
+            "full verdict"};
+  }
   return {&gaps::no_ptx, "some copies of ",
           " are never written by the host and lie in modules without PTX, "
           "where a read can go unseen; build with PTX for a full verdict"};

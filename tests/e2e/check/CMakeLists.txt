@@ -4,14 +4,15 @@ target_link_libraries(quick_pass PRIVATE cuconst_judging)
 set_target_properties(quick_pass PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 foreach(name IN ITEMS
-    bad_input cmake_function folders_and_wheels idle_kernels libraries manual not_judged nvidia_libraries other_rules
-    partly_judged report second_opinion unproven)
+    bad_input cmake_function folders_and_wheels idle_kernels libraries linked_twice manual new_toolkit not_judged
+    nvidia_libraries other_rules partly_judged report second_opinion unproven unregistered)
   cuconst_script_test(check.${name} ${name}.sh)
 endforeach()
 
 # Most of a test's cost is nvcc. So one dense program goes through many builds, and most of those are `slow`.
 function(cuconst_awkward_test name label evidence compile link)
   cuconst_script_test(check.awkward.${name} awkward.sh ARGS ${evidence} "${compile} " "${link} " LABELS ${label})
+  cuconst_script_test(check.templates.${name} templates.sh ARGS ${evidence} "${compile} " "${link} " LABELS slow)
 endfunction()
 set(sm90 "-gencode arch=compute_90,code")
 cuconst_awkward_test(O0 "" debug "-g" "")
@@ -43,6 +44,13 @@ if(CUCONST_WITH_LIBRARY AND NOT "${PROJECT_SOURCE_DIR}${CUCONST_LIB_DIR}" MATCHE
     "${wrappers} -lcuconst_stub -lcuconst -Xlinker -rpath=${CUCONST_LIB_DIR} -cudart shared -Xcompiler -no-pie")
 endif()
 cuconst_awkward_test(address-sanitizer slow plain "-O2 -Xcompiler -fsanitize=address" "")
+
+cuconst_script_test(check.templates.shared-memory templates.sh ARGS machine-code "-g -rdc=true ${sm90}=sm_90" " " shared-memory)
+
+cuconst_script_test(check.uploads.O0 uploads.sh)
+cuconst_script_test(check.uploads.O2 uploads.sh ARGS -O2)
+cuconst_script_test(check.uploads.clang uploads.sh ARGS "-O2 -ccbin clang++" LABELS slow)
+cuconst_script_test(check.uploads.rdc uploads.sh ARGS -rdc=true LABELS slow)
 
 cuconst_script_test(check.causes.O0 causes.sh)
 cuconst_script_test(check.causes.O2 causes.sh ARGS -O2)
@@ -78,6 +86,8 @@ if(CUCONST_WITH_LIBRARY)
   cuconst_script_test(check.shared.one-file-O0 shared.sh ARGS one-file LABELS slow)
   cuconst_script_test(check.shared.one-file-O2 shared.sh ARGS one-file -O2 LABELS slow)
   cuconst_script_test(check.shared.one-file-clang shared.sh ARGS one-file "-O2 -ccbin clang++" LABELS slow)
+  cuconst_script_test(check.misshared misshared.sh)
+  cuconst_script_test(check.advice advice.sh)
   cuconst_script_test(check.cured cured.sh)
   cuconst_script_test(check.cured.O3-rdc cured.sh ARGS "-O3 -g -rdc=true" LABELS slow)
 endif()

@@ -42,3 +42,19 @@ use_library() {
 }
 
 cuda() { "$NVCC" -arch=sm_90 -w "$@"; }
+
+# compile_with_clang CODE NAME...: makes NAME.o from NAME.cu, with the device code that nvcc's `code=CODE` names. It does
+# without CUDA's headers, since each clang knows only some toolkits.
+compile_with_clang() {
+  local name clang
+  cat >runtime.h <<'CODE'
+extern "C" int cudaMemcpyToSymbol(const void*, const void*, unsigned long, unsigned long, int);
+extern "C" int cudaConfigureCall(int, int), cudaSetupArgument(const void*, unsigned long, unsigned long), cudaLaunch(const void*);
+CODE
+  for name in "${@:2}"; do
+    clang=("${CLANG:-clang++}" -std=c++17 -O2 -fPIC -w -nocudainc -nocudalib --cuda-path=/nowhere --cuda-gpu-arch=sm_75 -include runtime.h "$name.cu")
+    "${clang[@]}" --cuda-device-only -Xclang -target-feature -Xclang +ptx63 -S -o "$name.ptx"
+    "$NVCC" -gencode "arch=compute_75,code=$1" -fatbin "$name.ptx"
+    "${clang[@]}" -g --cuda-host-only -Xclang -fcuda-include-gpubinary -Xclang "$name.fatbin" -c
+  done
+}

@@ -33,6 +33,16 @@ cp reader.o old.o
 printf '\x3c\x3c' | dd of=old.o bs=1 seek=$((cubin + 48)) conv=notrunc status=none
 counts '{"old_architecture": 1}' writer.o old.o
 
+# A later toolkit may bring a new kind of entry, or keep its wrappers in another section.
+"$NVCC" -arch=sm_90 -c reader.cu -o newer.o
+objcopy --rename-section .nvFatBinSegment=.nvNewSegment newer.o moved.o
+counts '{"unknown_code": 1}' writer.o moved.o
+expect_status 2 "$CUCONST" check moved.o
+entry=$(($(LC_ALL=C grep -obUaP '\x50\xed\x55\xba' newer.o | head -n 1 | cut -d: -f1) + 16))
+printf '\x77' | dd of=newer.o bs=1 seek=$entry conv=notrunc status=none
+check_json newer.o
+expect_json '.summary.partly_judged == {"unknown_code": 1}'
+
 echo damaged >junk
 objcopy --remove-section .rela.debug_info --update-section .debug_info=junk reader.o damaged.o
 counts '{"no_ptx": 1, "unreadable_debug": 1}' writer.o damaged.o
@@ -41,23 +51,13 @@ echo '__constant__ int limit; __global__ void use(int* out) { *out = limit; }' >
 cuda -rdc=true -c exported.cu
 counts '{"exported": 1}' exported.o
 
-# clang without CUDA's headers, since each clang knows only some toolkits.
-cat >clang.cuh <<'CODE'
-extern "C" int cudaMemcpyToSymbol(const void*, const void*, unsigned long, unsigned long, int);
-extern "C" int cudaConfigureCall(int, int), cudaSetupArgument(const void*, unsigned long, unsigned long), cudaLaunch(const void*);
-static __attribute__((constant)) int gravity;
-CODE
+echo 'static __attribute__((constant)) int gravity;' >clang.cuh
 echo '#include "clang.cuh"
 __attribute__((global)) void near(int* out) { *out = gravity; }
 void write(int value) { cudaMemcpyToSymbol(&gravity, &value, 4, 0, 1); }' >near.cu
 echo '#include "clang.cuh"
 __attribute__((global)) void far(int* out) { *out = gravity; }' >far.cu
-for file in near far; do
-  clang=(clang++ -O2 -w -nocudainc -nocudalib --cuda-path=/nowhere --cuda-gpu-arch=sm_75 "$file.cu")
-  "${clang[@]}" --cuda-device-only -Xclang -target-feature -Xclang +ptx63 -S -o "$file.ptx"
-  "$NVCC" -gencode arch=compute_75,code=compute_75 -fatbin "$file.ptx"
-  "${clang[@]}" --cuda-host-only -Xclang -fcuda-include-gpubinary -Xclang "$file.fatbin" -c
-done
+compile_with_clang compute_75 near far
 counts '{"dropped_by_clang": 1}' near.o far.o
 counts '{}' near.o
 
