@@ -29,22 +29,28 @@ install_packages() {
 }
 
 # NVIDIA publishes its compiler as Python packages, which need no root and no installer.
-fetch_nvcc() {
-  local toolkit=$build/cuda
-  say "There is no nvcc on PATH. Fetching NVIDIA's compiler packages into $toolkit"
+# fetch_toolkit FOLDER PIP_ARGUMENTS...
+fetch_toolkit() {
+  local toolkit=$1 library
   python3 -m pip --version >/dev/null 2>&1 || install_packages python3-pip ca-certificates
   rm -rf "$toolkit.part"
-  if ! PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-deps --only-binary :all: \
-    --target "$toolkit.part" nvidia-{cuda-nvcc,cuda-crt,nvvm,cuda-runtime,cuda-cccl,cuda-cupti}'==13.0.*'; then
+  if ! PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --only-binary :all: \
+    --target "$toolkit.part" "${@:2}"; then
     say "That failed. Install NVIDIA's CUDA toolkit, 12.0 or later, and put its nvcc on PATH."
     exit 1
   fi
-  local fetched=$toolkit.part/nvidia/cu13
-  ln -s lib "$fetched/lib64"
-  ln -s libcudart.so.13 "$fetched/lib/libcudart.so"
-  ln -s libcupti.so.13 "$fetched/lib/libcupti.so"
-  mv "$fetched" "$toolkit"
+  local fetched=("$toolkit.part"/nvidia/cu[0-9]*)
+  ln -s lib "${fetched[0]}/lib64"
+  for library in "${fetched[0]}"/lib/libcu{dart,pti}.so.[0-9]*; do
+    [[ ! -e $library ]] || ln -sf "${library##*/}" "${library%.so.*}.so"
+  done
+  mv "${fetched[0]}" "$toolkit"
   rm -rf "$toolkit.part"
+}
+
+fetch_nvcc() {
+  say "There is no nvcc on PATH. Fetching NVIDIA's compiler packages into $build/cuda"
+  fetch_toolkit "$build/cuda" --no-deps nvidia-{cuda-nvcc,cuda-crt,nvvm,cuda-runtime,cuda-cccl,cuda-cupti}'==13.0.*'
 }
 
 find_nvcc() {

@@ -5,7 +5,7 @@ set_target_properties(quick_pass PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_
 
 foreach(name IN ITEMS
     bad_input cmake_function folders_and_wheels idle_kernels libraries linked_twice manual new_toolkit not_judged
-    nvidia_libraries other_rules partly_judged report second_opinion unproven unregistered)
+    nvidia_libraries other_rules partly_judged report schema second_opinion unproven unregistered)
   cuconst_script_test(check.${name} ${name}.sh)
 endforeach()
 

@@ -6,6 +6,7 @@
 #include <zstd.h>
 
 #include "tool/device/device_code.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {
@@ -66,6 +67,48 @@ TEST(Fatbin, DeviceCodeComesFromTheNewestPtxAndNeverFromLinkTimeCode) {
   const std::string all = link_time + entry_of(1, ".version 8.0 .const .u32 newer;", 0, 0, 90) +
                           entry_of(1, ".version 8.0 .const .u32 older;", 0, 0, 80);
   EXPECT_EQ(read_device_code(bytes(container_of(all))).variables.at(0).name, "newer");
+}
+
+// As --concat makes it: the headers of the parts stand where the options would, and one payload has them all.
+std::string concatenation_of(const std::string& first, const std::string& second, std::uint32_t second_at) {
+  std::string parts = entry_of(2, "", 0, 0, 80) + entry_of(2, "", 0, 0, 90);
+  bytes(parts).patch<std::uint32_t>(4, 0);
+  bytes(parts).patch<std::uint64_t>(8, first.size());
+  bytes(parts).patch<std::uint32_t>(64 + 4, second_at);
+  bytes(parts).patch<std::uint64_t>(64 + 8, second.size());
+  const std::string list = std::string("\2\0\0\0\0\0\0\0", 8) + parts;
+  const std::string whole = first + second;
+  std::string packed(100, '\0');
+  packed.resize(ZSTD_compress(packed.data(), 100, whole.data(), whole.size(), 1));
+  std::string entry = entry_of(0x100, packed, 0x8000, whole.size()).insert(64, list);
+  bytes(entry).patch<std::uint32_t>(4, 64 + list.size());
+  bytes(entry).patch<std::uint32_t>(20, 64);
+  return container_of(entry);
+}
+
+TEST(Fatbin, AConcatenationGivesEachOfItsParts) {
+  const std::string container = concatenation_of("older", "the newer", 5);
+  const std::vector<fatbin_entry> entries = fatbin_entries(bytes(container));
+  EXPECT_EQ(architectures_of(bytes(container)), (std::vector<std::string>{"sm_80", "sm_90"}));
+  std::string buffer;
+  EXPECT_EQ(unpack(entries.at(0), buffer).text(), "older");
+  EXPECT_EQ(unpack(entries.at(1), buffer).text(), "the newer");
+}
+
+TEST(Fatbin, AConcatenationWhosePartsDoNotAddUpIsUnknown) {
+  const std::string container = concatenation_of("older", "the newer", 6);
+  EXPECT_EQ(why_unreadable(fatbin_entries(bytes(container))),
+            "of a kind (256) that this version of cuconst does not know");
+}
+
+TEST(Fatbin, NamesWhatItCannotRead) {
+  const auto cause = [](const std::string& entries) {
+    return why_unreadable(fatbin_entries(bytes(container_of(entries))));
+  };
+  EXPECT_TRUE(starts_with(cause(entry_of(8, "x")), "link-time"));
+  EXPECT_TRUE(starts_with(cause(entry_of(0x80, "x")), "Tile IR"));
+  EXPECT_TRUE(starts_with(cause(entry_of(0x77, "x")), "of a kind (119)"));
+  EXPECT_EQ(cause(entry_of(0x77, "x") + entry_of(1, "x")), "");
 }
 
 }  // namespace

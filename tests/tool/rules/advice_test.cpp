@@ -92,6 +92,19 @@ TEST_F(Advice, SeveralUploadsMayDifferOnPurpose) {
   EXPECT_EQ(what.fix.find("if the copies are meant to be one"), 0U) << what.fix;
 }
 
+TEST_F(Advice, AsksForNoStepThatIsDone) {
+  read().has_library = written().has_library = true;
+  EXPECT_TRUE(fix_has("after its declaration, and include <cuconst/declare.hpp>;"));
+  read().header_has_macro = written().header_has_macro = true;
+  EXPECT_TRUE(fix_has("after its declaration;"));
+  read().repair = written().repair = repair_state::shared;
+  EXPECT_FALSE(fix_has("relink"));
+  read().holds_code = answer::yes;
+  EXPECT_TRUE(fix_has("-rdc"));
+  read().storage = written().storage = storage_kind::device_link;
+  EXPECT_FALSE(fix_has("-rdc"));
+}
+
 TEST_F(Advice, SaysWhatMustChangeBeforeTheOneLine) {
   read().read_only = true;
   EXPECT_TRUE(fix_has("drop its const, then add"));

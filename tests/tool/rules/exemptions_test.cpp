@@ -107,6 +107,18 @@ TEST(Exemptions, EachRowForAVictimThatIsRead) {
   expect_one_for_each_row(victim_role::read_by_kernel, example(), of);
 }
 
+TEST(Exemptions, NoneExcusesALostUploadBesideATileKernel) {
+  example tiles;
+  tiles.use_without_ptx();
+  tiles.victim.code = module_code::tile_machine_code;
+  EXPECT_EQ(tiles.exemption_name(), "use without PTX");
+  tiles.written.readers = {};
+  EXPECT_EQ(tiles.exemption_name(), "none");
+  EXPECT_EQ(example(tiles).unrelated().exemption_name(), "use without PTX, but the write goes nowhere");
+  tiles.victim.readers.push_back(host);
+  EXPECT_EQ(tiles.exemption_name(), "use without PTX, but the write goes nowhere");
+}
+
 TEST(Exemptions, EachRowForAVictimThatKernelsUpdate) {
   example counter;
   counter.on_device().victim.writers = {kernel};
