@@ -21,7 +21,7 @@ expect_linked_once() { check_json app && expect_json 'all(.findings[]; .rule != 
 library
 program
 expect_linked_once
-expect_findings
+expect_json '.findings == []'
 
 program atlas.o
 for _ in built stripped; do

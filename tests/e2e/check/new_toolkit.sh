@@ -4,7 +4,8 @@
 source "$CUCONST_SOURCE/tests/e2e/check/lib.sh"
 need_nvcc
 "$NVCC" --help >options
-grep -q -- --concat options && [[ -x $(dirname "$NVCC")/tileiras ]] || skip_uninstallable "this nvcc has no --concat or no tileiras"
+grep -q -- --concat options || skip_uninstallable "this nvcc has no --concat"
+[[ -x $(dirname "$NVCC")/tileiras ]] || skip_uninstallable "this nvcc has no tileiras"
 
 for compression in speed size; do
   NVCCARCH="-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90" LINKFLAGS='' \
