@@ -1,5 +1,5 @@
 # A program that links the fake has it loaded under the driver's name, so that is what the library opens.
-add_library(fake_libcuda SHARED copies.cpp driver.cpp graphs.cpp machine.cpp)
+add_library(fake_libcuda SHARED copies.cpp driver.cpp graphs.cpp machine.cpp modules.cpp)
 set(fakes fake_libcuda)
 if(NOT WIN32)
   # An old-style run path comes before LD_LIBRARY_PATH, which may name the real driver.

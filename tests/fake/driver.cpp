@@ -94,8 +94,18 @@ struct api : graph_api {
   }
   static CUresult StreamDestroy(CUstream stream) { return end_life(stream); }
   static CUresult StreamGetCtx(CUstream stream, CUcontext* context) {
-    return real_stream(stream) != nullptr ? answer(context, stream->context) : CUDA_ERROR_INVALID_HANDLE;
+    if (real_stream(stream) == nullptr) return CUDA_ERROR_INVALID_HANDLE;
+    const bool refuses_green = now().spec.driver_version >= 12060 && now().spec.driver_version < 13000;
+    return refuses_green && stream->context->parent != nullptr ? CUDA_ERROR_NOT_SUPPORTED
+                                                               : answer(context, stream->context);
   }
+  // For a green context's stream it names the primary context too.
+  static CUresult StreamGetCtx_12050(CUstream stream, CUcontext* context, void** green) {
+    if (real_stream(stream) == nullptr) return CUDA_ERROR_INVALID_HANDLE;
+    answer(green, stream->context->parent != nullptr ? stream->context : nullptr);
+    return answer(context, stream->context->family());
+  }
+  static CUresult CtxFromGreenCtx_12040(CUcontext* context, void* green) { return answer(context, green); }
   static CUresult StreamGetGreenCtx_12040(CUstream stream, void** green) {
     CUstream real = real_stream(stream);
     if (const CUresult status = end_capture_in_the_way(real)) return status;
@@ -172,6 +182,8 @@ struct api : graph_api {
       if (which[i] == CU_POINTER_ATTRIBUTE_RANGE_SIZE) answer(wide, found->size);
       if (which[i] == CU_POINTER_ATTRIBUTE_DEVICE_POINTER) answer(wide, address);
       if (which[i] == CU_POINTER_ATTRIBUTE_BUFFER_ID) answer(wide, found->id);
+      if (which[i] == CU_POINTER_ATTRIBUTE_CONTEXT)
+        answer(static_cast<CUcontext*>(results[i]), found->context);
     }
     return ok;
   }
@@ -236,13 +248,25 @@ struct api : graph_api {
   static CUresult ModuleUnload(CUmodule instance) {
     return unsafe_call("unloading a module"), end_life(instance);
   }
-  static CUresult ModuleGetFunction(CUfunction* function, CUmodule instance, const char*) {
-    return answer(function, reinterpret_cast<CUfunction>(instance));
+  static CUresult ModuleGetFunction(CUfunction* function, CUmodule instance, const char* name) {
+    const bool is_scatter = std::string_view(name).rfind("cuconst_scatter", 0) == 0;
+    return is_scatter ? answer(function, reinterpret_cast<CUfunction>(instance))
+                      : find_finder(function, instance, name);
   }
-  // The scatter kernel.
+  static CUresult ModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule instance, const char* name) {
+    return find_global(address, size, instance, name);
+  }
+  static CUresult LibraryGetModule(CUmodule* instance, void* library) {
+    const bool has_code = static_cast<CUmodule>(library)->code.without_code_on != current()->device;
+    return unsafe_call("loading a module"),
+           has_code ? answer(instance, library) : CUDA_ERROR_NO_BINARY_FOR_GPU;
+  }
+  // The scatter kernel, or a finder.
   static CUresult LaunchKernel(CUfunction function, unsigned targets, unsigned, unsigned, unsigned, unsigned,
                                unsigned, unsigned, CUstream stream, void** arguments, void**) {
     if (!reinterpret_cast<CUmodule>(function)->is_alive()) return violation("a dead kernel");
+    if (reinterpret_cast<CUmodule>(function)->found != nullptr)
+      return run_finder(reinterpret_cast<CUmodule>(function), stream, arguments);
     const auto block = *static_cast<const cuconst_lib::scatter_block*>(arguments[0]);
     const auto step = [=](CUstream real) {
       for (unsigned i = 0; i < targets; ++i) {

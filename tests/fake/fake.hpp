@@ -17,12 +17,16 @@
 #pragma GCC visibility push(default)
 namespace fake {
 
+// That of FAKE_HIP_VERSION in the environment, or else 5.2's.
+int usual_hip_version();
+
 struct machine {
   int devices = 2;
   int driver_version = 13000;
   bool has_words = true;
   bool refuses_words_and_batches = false;  // they are there, but return "not supported"
   bool eager = false;                      // work runs as it is queued
+  int hip_version = usual_hip_version();
 };
 
 // Forgets everything.
@@ -97,6 +101,7 @@ struct variable {
   const void* placeholder;
   std::string name;
   std::vector<std::byte> initial;
+  std::string finder = {};  // the name of a kernel that reports where it is
 };
 struct module {
   std::vector<variable> variables;
@@ -107,6 +112,14 @@ struct module {
 };
 void load(const module& added);
 void unload(const module& removed);
+
+// The same as the driver API loads it: into the current context, or as a library for all. It is then
+// unloaded through that API, and its variables are known by name.
+CUmodule load_module(const module& code);
+void* load_library(const module& code);
+// The variable as a kernel of that module or library reads it in the current context.
+void* variable_in(void* loaded, const std::string& name);
+bool is_loaded(void* loaded);
 
 // The first look-up in a module waits for running kernels.
 CUresult address_of(const void* placeholder, void** address, std::size_t* size = nullptr,

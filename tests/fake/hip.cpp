@@ -1,7 +1,7 @@
-// A stand-in for HIP 5.2's runtime, on top of the fake driver. The only kernel that it runs is a probe. It
+// A stand-in for HIP's runtime, on top of the fake driver. The only kernel that it runs is a probe. It
 // has the habits that HIP's source shows: every call overwrites the last error, a copy from or to ordinary
 // host memory waits for its stream, the legacy stream has no handle, and a destroyed stream's handle comes
-// back.
+// back. Those that came with later versions depend on `machine::hip_version`.
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>
@@ -35,6 +35,22 @@ CUstream as_cuda(hipStream_t stream) {
 CUevent as_cuda(hipEvent_t event) { return reinterpret_cast<CUevent>(event); }
 CUdeviceptr as_number(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
+bool is_since(int version) { return now().spec.hip_version >= version; }
+
+int find_symbol(const void* symbol, void** address, size_t* size) {
+  const int status = address_of(symbol, address, size);
+  return status == hipErrorNoBinaryForGpu && is_since(60000000) ? int{hipErrorInvalidKernelFile} : status;
+}
+
+// What using an event says because of the stream on which it was last recorded.
+int check_last_stream(CUevent event, CUstream user) {
+  CUstream last = event->last_stream;
+  if (last == nullptr) return hipSuccess;
+  if (!last->is_alive() && is_since(60200000)) return violation("HIP reads an event's destroyed stream");
+  const bool is_apart = last->capture != nullptr && (user == nullptr || !event->is_captured);
+  return is_apart && is_since(50700000) ? hipErrorStreamCaptureIsolation : hipSuccess;
+}
+
 int copy(void* to, const void* from, size_t size, hipStream_t stream) {
   if (to == nullptr || from == nullptr) return hipErrorInvalidValue;
   const allocation* target = allocation_at(to, 1);
@@ -49,7 +65,9 @@ int copy(void* to, const void* from, size_t size, hipStream_t stream) {
 }
 
 int copy_and_wait(void* to, const void* from, size_t size, hipMemcpyKind kind, hipStream_t stream) {
-  if (kind > hipMemcpyDefault) return hipErrorInvalidMemcpyDirection;
+  constexpr int device_to_device_no_cu = 1024;
+  if (kind > hipMemcpyDefault && (kind != device_to_device_no_cu || !is_since(60100000)))
+    return hipErrorInvalidMemcpyDirection;
   const int status = copy(to, from, size, stream);
   return finish(as_cuda(stream)), status;
 }
@@ -59,7 +77,7 @@ int copy_symbol(bool is_write, const void* symbol, const void* other_end, size_t
                 hipMemcpyKind kind, hipStream_t stream) {
   char* address = nullptr;
   size_t size = 0;
-  if (const CUresult status = address_of(symbol, reinterpret_cast<void**>(&address), &size)) return status;
+  if (const int status = find_symbol(symbol, reinterpret_cast<void**>(&address), &size)) return status;
   if (offset > size || count > size - offset) return hipErrorInvalidValue;
   if (kind == (is_write ? hipMemcpyDeviceToHost : hipMemcpyHostToDevice))
     return hipErrorInvalidMemcpyDirection;
@@ -130,6 +148,9 @@ const char* hipGetErrorString(hipError_t) { return "a fake error"; }
 hipError_t hipGetDeviceCount(int* count) {
   FAKE_ENTRY(return count != nullptr ? int{cu().DeviceGetCount(count)} : hipErrorInvalidValue);
 }
+hipError_t hipRuntimeGetVersion(int* version) {
+  return fake::lock(), *version = fake::now().spec.hip_version, hipSuccess;
+}
 hipError_t hipGetDevice(int* device) { FAKE_ENTRY(return cu().CtxGetDevice(device)); }
 hipError_t hipSetDevice(int device) { FAKE_ENTRY(return fake::set_device(device), hipSuccess); }
 hipError_t hipDeviceReset() { FAKE_ENTRY(return fake::reset_device(), hipSuccess); }
@@ -174,7 +195,13 @@ hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
 }
 hipError_t hipStreamDestroy(hipStream_t stream) { FAKE_ENTRY(return cu().StreamDestroy(as_cuda(stream))); }
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  FAKE_ENTRY(return cu().StreamSynchronize(as_cuda(stream)));
+  return fake::entry([&]() -> int {
+    const bool ignores_mode = stream != nullptr && fake::is_since(50600000) && !fake::is_since(60100000);
+    for (const CUstream_st& each : fake::now().streams) {
+      if (ignores_mode && each.capture != nullptr) return fake::violation("a wait during a capture");
+    }
+    return cu().StreamSynchronize(as_cuda(stream));
+  });
 }
 int hipGetStreamDeviceId(hipStream_t stream) {
   const fake::lock held;
@@ -208,13 +235,28 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned flags) {
   FAKE_ENTRY(return cu().EventCreate(reinterpret_cast<CUevent*>(event), flags));
 }
 hipError_t hipEventDestroy(hipEvent_t event) { FAKE_ENTRY(return cu().EventDestroy(as_cuda(event))); }
-hipError_t hipEventQuery(hipEvent_t event) { FAKE_ENTRY(return cu().EventQuery(as_cuda(event))); }
+hipError_t hipEventQuery(hipEvent_t event) {
+  return fake::entry([&]() -> int {
+    if (const int status = fake::check_last_stream(as_cuda(event), nullptr)) return status;
+    // Whoever asks again and again is waiting, so the work must go on.
+    if (++as_cuda(event)->queries % 64 == 0 && fake::now().shut_gates == 0)
+      fake::run_until(as_cuda(event)->recorded);
+    return cu().EventQuery(as_cuda(event));
+  });
+}
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  FAKE_ENTRY(return cu().EventRecordWithFlags(as_cuda(event), as_cuda(stream), 0));
+  return fake::entry([&]() -> int {
+    CUstream real = fake::real_stream(as_cuda(stream));
+    as_cuda(event)->last_stream = stream != nullptr ? real : nullptr;
+    as_cuda(event)->is_captured = real != nullptr && real->capture != nullptr;
+    return cu().EventRecordWithFlags(as_cuda(event), as_cuda(stream), 0);
+  });
 }
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
-  FAKE_ENTRY(return flags == 0 ? int{cu().StreamWaitEvent(as_cuda(stream), as_cuda(event), 0)}
-                               : hipErrorInvalidValue);
+  return fake::entry([&]() -> int {
+    if (const int status = fake::check_last_stream(as_cuda(event), as_cuda(stream))) return status;
+    return flags == 0 ? int{cu().StreamWaitEvent(as_cuda(stream), as_cuda(event), 0)} : hipErrorInvalidValue;
+  });
 }
 hipError_t hipGraphAddEventRecordNode(hipGraphNode_t* made, hipGraph_t graph, const hipGraphNode_t* after,
                                       size_t count, hipEvent_t event) {
@@ -225,12 +267,28 @@ hipError_t hipGraphAddEventWaitNode(hipGraphNode_t* made, hipGraph_t graph, cons
   FAKE_ENTRY(return fake::add_event_node(made, graph, after, count, fake::waiting_for(as_cuda(event))));
 }
 
+hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* size, hipModule_t module, const char* name) {
+  FAKE_ENTRY(return cu().ModuleGetGlobal(reinterpret_cast<CUdeviceptr*>(address), size,
+                                         reinterpret_cast<CUmodule>(module), name));
+}
+hipError_t hipModuleGetFunction(hipFunction_t* kernel, hipModule_t module, const char* name) {
+  FAKE_ENTRY(return cu().ModuleGetFunction(reinterpret_cast<CUfunction*>(kernel),
+                                           reinterpret_cast<CUmodule>(module), name));
+}
+hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                 unsigned, unsigned, hipStream_t stream, void** arguments, void**) {
+  FAKE_ENTRY(return fake::run_finder(reinterpret_cast<CUmodule>(kernel), as_cuda(stream), arguments));
+}
+hipError_t hipModuleUnload(hipModule_t module) {
+  FAKE_ENTRY(return fake::unload_loaded(reinterpret_cast<CUmodule>(module)));
+}
+
 hipError_t hipGetSymbolAddress(void** address, const void* symbol) {
-  FAKE_ENTRY(return fake::address_of(symbol, address));
+  FAKE_ENTRY(return fake::find_symbol(symbol, address, nullptr));
 }
 hipError_t hipGetSymbolSize(size_t* size, const void* symbol) {
   void* address = nullptr;
-  FAKE_ENTRY(return fake::address_of(symbol, &address, size));
+  FAKE_ENTRY(return fake::find_symbol(symbol, &address, size));
 }
 
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t size, hipMemcpyKind, hipStream_t stream) {

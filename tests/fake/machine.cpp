@@ -72,6 +72,11 @@ state& now() {
   return *instance;
 }
 
+int usual_hip_version() {
+  const char* const wanted = std::getenv("FAKE_HIP_VERSION");
+  return wanted != nullptr ? std::stoi(wanted) : 50200000;
+}
+
 void boot(const machine& wanted) {
   const lock held;
   delete std::exchange(instance, new state);
@@ -342,6 +347,26 @@ void unload(const module& removed) {
   }
 }
 
+std::byte* address_in(const module& code, const variable& wanted, CUcontext context) {
+  std::size_t offset = 0;
+  std::size_t total = 0;
+  const auto padded = [](const variable& member) { return (member.initial.size() + 3) / 4 * 4; };
+  for (const variable& member : code.variables) {
+    if (&member == &wanted) offset = total;
+    total += padded(member);
+  }
+  if (context->banks.count(&code) == 0) wait_for_running_kernels();
+  std::byte*& bank = context->banks[&code];
+  if (bank == nullptr) {
+    std::byte* next = bank = new_memory(total, CU_MEMORYTYPE_DEVICE);
+    static_cast<owned&>(now().memory.at(bank)) = {context, context->id};
+    now().memory.at(bank).size -= code.cut_off;
+    for (const variable& member : code.variables)
+      std::memcpy(std::exchange(next, next + padded(member)), member.initial.data(), member.initial.size());
+  }
+  return bank + offset;
+}
+
 CUresult address_of(const void* placeholder, void** address, std::size_t* size, const void* runtime) {
   const lock held;
   ++now().calls["look-up"];
@@ -359,24 +384,7 @@ CUresult address_of(const void* placeholder, void** address, std::size_t* size, 
     if (each->status != CUDA_SUCCESS) return each->status;
     if (each->without_code_on == context->device) return CUDA_ERROR_NO_BINARY_FOR_GPU;
 
-    std::size_t offset = 0;
-    std::size_t total = 0;
-    const auto padded = [](const variable& member) { return (member.initial.size() + 3) / 4 * 4; };
-    for (const variable& member : each->variables) {
-      if (&member == &*wanted) offset = total;
-      total += padded(member);
-    }
-    if (context->banks.count(each) == 0) wait_for_running_kernels();
-    std::byte*& bank = context->banks[each];
-    if (bank == nullptr) {
-      std::byte* next = bank = new_memory(total, CU_MEMORYTYPE_DEVICE);
-      static_cast<owned&>(now().memory.at(bank)) = {context, context->id};
-      now().memory.at(bank).size -= each->cut_off;
-      for (const variable& member : each->variables) {
-        std::memcpy(std::exchange(next, next + padded(member)), member.initial.data(), member.initial.size());
-      }
-    }
-    *address = bank + offset;
+    *address = address_in(*each, *wanted, context);
     if (size != nullptr) *size = wanted->initial.size();
     return CUDA_SUCCESS;
   }

@@ -89,6 +89,9 @@ struct CUstream_st : fake::owned {
 
 struct CUevent_st : fake::owned {
   fake::mark recorded;
+  CUstream last_stream = nullptr;  // which HIP remembers
+  bool is_captured = false;
+  int queries = 0;
 };
 
 struct CUuserObject_st {
@@ -97,7 +100,12 @@ struct CUuserObject_st {
   int users;
 };
 
-struct CUmod_st : fake::owned {};
+// A kernel's handle is that of an instance with only its variable, if it is a finder.
+struct CUmod_st : fake::owned {
+  fake::module code = {};
+  bool is_library = false;
+  std::byte* found = nullptr;
+};
 
 namespace fake {
 
@@ -165,5 +173,14 @@ std::function<void(CUstream)> recording(CUevent event);
 std::function<void(CUstream)> waiting_for(CUevent event);
 void run_until(mark wanted);
 void wait_for_running_kernels();
+
+// Where the variable is in that context, which gets the module's memory on first use.
+std::byte* address_in(const module& code, const variable& wanted, CUcontext context);
+
+// modules.cpp
+CUresult find_global(CUdeviceptr* address, std::size_t* size, CUmodule loaded, const char* name);
+CUresult find_finder(CUfunction* kernel, CUmodule loaded, const char* name);
+CUresult run_finder(CUmodule finder, CUstream stream, void** arguments);
+CUresult unload_loaded(CUmodule loaded);
 
 }  // namespace fake

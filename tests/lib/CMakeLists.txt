@@ -1,11 +1,19 @@
 # The library's logic on the fake driver. The tests bring their own engine, so they link its parts, not the library.
 set(on_the_fake cuconst_wrappers fake_libcuda $<TARGET_NAME_IF_EXISTS:fake_runtime> cuda_names ${CMAKE_DL_LIBS} ${cuconst_link_flags})
 cuconst_unit_test(library_test
-  SOURCES containers_test.cpp copies_test.cpp failure_test.cpp fixture.cpp graph_storage_test.cpp graphs_test.cpp identity_test.cpp memcpy_test.cpp
+  SOURCES attach_test.cpp containers_test.cpp copies_test.cpp failure_test.cpp fixture.cpp graph_storage_test.cpp graphs_test.cpp identity_test.cpp memcpy_test.cpp
     order_test.cpp read_test.cpp registry_test.cpp state_test.cpp write_test.cpp
   LIBRARIES cuconst_core ${on_the_fake})
 if(WIN32)
   set_target_properties(library_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<TARGET_FILE_DIR:fake_libcuda>")
+endif()
+
+if(cuconst_gpu STREQUAL "HIP")
+  # The fake has other habits in each of these.
+  foreach(version 50700000 60000000 70100000)
+    add_test(NAME Library.as_on_hip_${version} COMMAND library_test)
+    set_tests_properties(Library.as_on_hip_${version} PROPERTIES ENVIRONMENT FAKE_HIP_VERSION=${version})
+  endforeach()
 endif()
 
 # The threaded tests again, with the library compiled for ThreadSanitizer.

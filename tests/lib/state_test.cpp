@@ -36,7 +36,7 @@ TEST_F(Library, AThreadWithNoContextWritesTheDeviceThatTheRuntimeWouldUse) {
 TEST_F(Library, GreenContextsShareTheirDevicesValuesAlsoAfterTheyEnd) {
   NEEDS_CUDA("contexts");
   for (unsigned seed = 0; seed < 20; ++seed) {
-    boot({});
+    boot({2, seed < 10 ? 13000 : 12080});
     auto copies = in_files<std::array<int, 99>>(9);
     const int* seen = &on_device(*copies[8])->back();
     int wrong = 0;

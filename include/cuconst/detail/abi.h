@@ -111,6 +111,12 @@ struct cuconst_graph_call {
   struct cuconst_call* call;
 };
 
+/* What the program has loaded through the driver. */
+struct cuconst_loaded {
+  void* handle;
+  int is_library; /* which has a module in every context */
+};
+
 struct cuconst_message {
   char text[2048];
 };
@@ -158,6 +164,10 @@ struct cuconst_table {
                    struct cuconst_route, struct cuconst_message*);
   int (*preload)(struct cuconst_route, struct cuconst_message*);
   int (*restore)(struct cuconst_route, struct cuconst_message*);
+  int (*attach)(struct cuconst_loaded, struct cuconst_image* caller, void** attachment,
+                struct cuconst_message*);
+  const char* (*attached_name)(void* attachment, size_t index); /* null after the last */
+  void (*detach)(void* attachment);
 
   /* The wrappers. */
   void* shortcuts; /* see src/lib/shortcuts.hpp */
@@ -170,6 +180,8 @@ struct cuconst_table {
   /* Before a reset or the like. With no context, it is the device's primary one, or if that is -1 the current
    * device's. */
   void (*context_ending)(void* context, int device);
+  /* Before a module or library is unloaded. Returns 0 if it must stay. */
+  int (*may_unload)(void* handle);
 };
 
 #ifdef __cplusplus

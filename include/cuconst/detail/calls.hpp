@@ -32,6 +32,9 @@ CUCONST_DETAIL_API void* hold(const piece* pieces, std::size_t count, route path
 CUCONST_DETAIL_API void release(void* claim) noexcept;
 CUCONST_DETAIL_API void preload(route path);
 CUCONST_DETAIL_API void restore(route path);
+CUCONST_DETAIL_API void* attach(cuconst_loaded module, cuconst_image* caller);
+CUCONST_DETAIL_API const char* attached_name(void* attachment, std::size_t index) noexcept;
+CUCONST_DETAIL_API void detach(void* attachment) noexcept;
 
 CUCONST_DETAIL_API gpu_status copy_to(const volatile void* symbol, const void* source, std::size_t count,
                                       std::size_t offset, gpu_direction kind, route path) noexcept;

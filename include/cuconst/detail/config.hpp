@@ -44,6 +44,14 @@ using namespace cuconst_hip;
 #define CUCONST_DETAIL_IS_DEVICE_PASS 0
 #endif
 
+// Whether it is compiled to a module with no host code, which the program loads for itself. nvcc does not
+// tell that it was given -cubin, -fatbin or -ptx, so there the user defines CUCONST_MODULE.
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__) || defined(CUCONST_MODULE)
+#define CUCONST_DETAIL_IS_MODULE 1
+#else
+#define CUCONST_DETAIL_IS_MODULE 0
+#endif
+
 // Whether clang compiles the device code, as it does for hipcc.
 #if defined(__clang__) && (defined(__CUDA__) || defined(__HIP__))
 #define CUCONST_DETAIL_IS_GPU_CLANG 1
@@ -123,3 +131,22 @@ using namespace cuconst_hip;
 #else
 #define CUCONST_DETAIL_ARGUMENT(...) &__VA_ARGS__
 #endif
+
+// ---- The arguments of CUCONST
+
+// C++17 has no __VA_OPT__. Where the initial value is missing, CUCONST_DETAIL_ABSENT takes its place and adds
+// an argument, which shifts the choice from VALUED to BARE.
+#define CUCONST_DETAIL_ABSENT() ~, ~
+#define CUCONST_DETAIL_THIRD(first, second, third, ...) third
+#define CUCONST_DETAIL_CHOOSE(...) CUCONST_DETAIL_RESCAN(CUCONST_DETAIL_THIRD(__VA_ARGS__))
+#define CUCONST_DETAIL_FORM(name, value, ...) \
+  CUCONST_DETAIL_CHOOSE(value(), CUCONST_DETAIL_BARE, CUCONST_DETAIL_VALUED, ~)
+#define CUCONST_DETAIL_BARE(name) name
+#define CUCONST_DETAIL_VALUED(name, ...) name = __VA_ARGS__
+#define CUCONST_DETAIL_FIRST(first, ...) first
+#define CUCONST_DETAIL_CALL(macro, arguments) macro arguments
+
+// `name` or `name = value`
+#define CUCONST_DETAIL_DECLARATOR(...)                                                                   \
+  CUCONST_DETAIL_CALL(CUCONST_DETAIL_RESCAN(CUCONST_DETAIL_FORM(__VA_ARGS__, CUCONST_DETAIL_ABSENT, ~)), \
+                      (__VA_ARGS__))

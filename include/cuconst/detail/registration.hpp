@@ -119,28 +119,15 @@ struct scope_ {
 }
 #pragma pack(pop)
 
-// C++17 has no __VA_OPT__. Where the initial value is missing, CUCONST_DETAIL_ABSENT takes its place and adds
-// an argument, which shifts the choice from VALUED to BARE.
-#define CUCONST_DETAIL_ABSENT() ~, ~
-#define CUCONST_DETAIL_THIRD(first, second, third, ...) third
-#define CUCONST_DETAIL_CHOOSE(...) CUCONST_DETAIL_RESCAN(CUCONST_DETAIL_THIRD(__VA_ARGS__))
-#define CUCONST_DETAIL_FORM(name, value, ...) \
-  CUCONST_DETAIL_CHOOSE(value(), CUCONST_DETAIL_BARE, CUCONST_DETAIL_VALUED, ~)
-#define CUCONST_DETAIL_BARE(name) name
-#define CUCONST_DETAIL_VALUED(name, ...) name = __VA_ARGS__
-#define CUCONST_DETAIL_FIRST(first, ...) first
-#define CUCONST_DETAIL_CALL(macro, arguments) macro arguments
-
 // The checks stand before the variable, so that their messages come before the compiler's own complaints.
-#define CUCONST_DETAIL_DEFINE(number, space, flag, type, ...)                                            \
-  CUCONST_DETAIL_CHECK(number, type);                                                                    \
-  static_assert(                                                                                         \
-      CUCONST_DETAIL_IS_BYTES(::cuconst::detail::same_<type>),                                           \
-      "cuconst: a shared variable is sent as bytes, so it can have no destructor or virtual function");  \
-  static space ::cuconst::detail::same_<type> CUCONST_DETAIL_CALL(                                       \
-      CUCONST_DETAIL_RESCAN(CUCONST_DETAIL_FORM(__VA_ARGS__, CUCONST_DETAIL_ABSENT, ~)), (__VA_ARGS__)); \
-  CUCONST_DETAIL_CALL(CUCONST_DETAIL_REGISTER,                                                           \
-                      (number, CUCONST_DEFINED_BY_MACRO | (flag),                                        \
+#define CUCONST_DETAIL_DEFINE(number, space, flag, type, ...)                                           \
+  CUCONST_DETAIL_CHECK(number, type);                                                                   \
+  static_assert(                                                                                        \
+      CUCONST_DETAIL_IS_BYTES(::cuconst::detail::same_<type>),                                          \
+      "cuconst: a shared variable is sent as bytes, so it can have no destructor or virtual function"); \
+  static space ::cuconst::detail::same_<type> CUCONST_DETAIL_DECLARATOR(__VA_ARGS__);                   \
+  CUCONST_DETAIL_CALL(CUCONST_DETAIL_REGISTER,                                                          \
+                      (number, CUCONST_DEFINED_BY_MACRO | (flag),                                       \
                        CUCONST_DETAIL_RESCAN(CUCONST_DETAIL_FIRST(__VA_ARGS__, ~))))
 
 // Any type will do, since CUDA's own calls, which the program already makes, send any type as bytes.

@@ -103,6 +103,20 @@ void read_each(extent source, void (*take)(void*, const void*), void* taker, rou
 void preload(route path) { call(serving_table().preload, path); }
 void restore(route path) { call(serving_table().restore, path); }
 
+void* attach(cuconst_loaded module, cuconst_image* caller) {
+  void* attachment = nullptr;
+  call(serving_table().attach, module, caller, &attachment);
+  return attachment;
+}
+
+const char* attached_name(void* attachment, std::size_t index) noexcept {
+  return attachment != nullptr ? serving_table().attached_name(attachment, index) : nullptr;
+}
+
+void detach(void* attachment) noexcept {
+  if (attachment != nullptr) serving_table().detach(attachment);
+}
+
 gpu_status copy_to(const volatile void* symbol, const void* source, std::size_t count, std::size_t offset,
                    gpu_direction kind, route path) noexcept {
   return stand_in(true, symbol, source, count, offset, kind, path);

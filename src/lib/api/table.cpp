@@ -204,6 +204,24 @@ void add_typed_entries(cuconst_table& table) {
   };
 }
 
+void add_entries_for_modules(cuconst_table& table) {
+  table.attach = [](cuconst_loaded module, cuconst_image* caller, void** result, cuconst_message* message) {
+    return answer(message, [&](engine& engine) { *result = attach(engine, module, caller); });
+  };
+  table.attached_name = [](void* made, std::size_t index) {
+    const vector<const variable*>& joined = static_cast<attachment*>(made)->joined;
+    return index < joined.size() ? joined[index]->name.c_str() : nullptr;
+  };
+  table.detach = [](void* made) {
+    on_leaving([=] { detach(own_engine(), static_cast<attachment*>(made)); });
+  };
+  table.may_unload = [](void* handle) {
+    bool has_left = true;
+    on_leaving([&] { has_left = before_unloading(own_engine(), handle); });
+    return has_left ? 1 : 0;
+  };
+}
+
 void add_entries_for_wrappers(cuconst_table& table) {
   table.shortcuts = &own_shortcuts;
   table.resolve = [](const void* argument, const cuconst_image* caller) {
@@ -256,6 +274,7 @@ cuconst_table make_table() {
   table.vendor = gpu::vendor();
   add_entries_for_images(table);
   add_typed_entries(table);
+  add_entries_for_modules(table);
   add_entries_for_wrappers(table);
   return table;
 }

@@ -11,7 +11,8 @@ const copy* copy_to_ask_about(registry& shared, const cuconst_image* caller, boo
     for (const copy& candidate : each.copies) {
       const bool is_own = candidate.in->stub == caller;
       const bool may_ask = candidate.in->has_started() || (is_own && is_in_use);
-      if (!candidate.is_active || !may_ask || !(is_own || candidate.in->span.is_permanent)) continue;
+      if (!candidate.is_active || candidate.locate == nullptr) continue;
+      if (!may_ask || !(is_own || candidate.in->span.is_permanent)) continue;
       if (is_own || !has_own) return &candidate;
       chosen = &candidate;
     }
@@ -96,6 +97,7 @@ void engine::after_fork() {
   by_handle.clear();
   by_device.clear();
   addresses.clear();
+  attached.clear();
   waiting_for_holds.clear();
 }
 

@@ -14,6 +14,15 @@ void start_image(engine& engine, cuconst_image& stub);
 void stop_image(engine& engine, const cuconst_image& stub);
 void close_image(engine& engine, const cuconst_image& stub);
 
+// attach.cpp. `before_unloading` says whether the module may go.
+struct attachment {
+  std::shared_ptr<attached_module> module;
+  vector<const variable*> joined;
+};
+attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_image* caller);
+void detach(engine& engine, attachment* ended);
+bool before_unloading(engine& engine, void* handle);
+
 // write.cpp. `write` returns the hold if one is asked for.
 hold* write(engine& engine, const piece* pieces, std::size_t count, const cuconst_route& path, bool and_hold);
 

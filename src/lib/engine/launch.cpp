@@ -30,7 +30,7 @@ bool has_unfound(engine& engine, const variable_state& here, const reach& wanted
   const std::lock_guard lock(engine.mutex);
   for (const copy& each : here.shared.copies) {
     const bool counts = only_own ? wanted.is_own(each.in->stub) : wanted.includes(each);
-    if (each.is_active && counts && found_with_id(here, each.id) == nullptr) return true;
+    if (is_active_in(*here.device, each) && counts && found_with_id(here, each.id) == nullptr) return true;
   }
   return false;
 }

@@ -233,12 +233,10 @@ int add_node(engine& engine, const cuconst_graph_call& asked) {
   engine.sees_graphs = true;
   try {
     const node_facts facts = editor.describe(*asked.node, nullptr);
-    const site_byte from = site_at(engine, facts.source);
+    // A read gets its choice when the graph is instantiated. It is then always the node's last edge, and an
+    // update pairs nodes by the order of their edges.
     const site_byte to = target_of(engine, facts);
-    if (is_between_sites(engine, facts, to)) return 0;
-    if (from.here != nullptr)
-      add_choice(engine, asked.graph, *asked.node, from, facts.source_span, asked.caller);
-    if (to.here == nullptr) return 0;
+    if (to.here == nullptr || is_between_sites(engine, facts, to)) return 0;
     add_twins(engine, asked.graph, *asked.node, to, {facts.targets[0]}, asked.caller);
     const turn mine(engine, *to.here);
     engine.storage.keep(to.here->device, asked.graph, {note_graph_write(*to.here, part_at(to, facts.span))});

@@ -22,13 +22,8 @@ vector<address> copies_of(const variable_state& here, const range& part) {
 bytes from_host(engine& engine, variable_state& here, const range& part) {
   bytes value(part.size());
   if (!here.value.written.covers(part)) {
-    const std::lock_guard lock(engine.mutex);
-    const copy* host_only = nullptr;
-    for (const copy& each : here.shared.copies) host_only = each.locate != nullptr ? host_only : &each;
-    if (host_only == nullptr)
+    if (!initial_on_host(engine, here, part, value.data()))
       fail_because("no module that has it is loaded, and the host has not written it", code::invalid_symbol);
-    std::memcpy(value.data(), static_cast<const std::byte*>(host_only->placeholder) + part.first,
-                part.size());
   }
   fetch_to_host(here);
   put_written(here.value, part, value.data());

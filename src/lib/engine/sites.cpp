@@ -7,6 +7,7 @@
 // asks other plug-ins.
 #include "sites.hpp"
 
+#include "attach.hpp"
 #include "value.hpp"
 
 namespace CUCONST_LIB {
@@ -43,7 +44,7 @@ void drop_gone_copies(engine& engine, variable_state& here) {
   };
   here.unfound = 0;
   for (const copy& each : here.shared.copies) {
-    if (!each.is_active) continue;
+    if (!is_active_in(*here.device, each)) continue;
     drop_before(each.id);
     if (next != here.copies.end() && next->id == each.id) {
       kept.push_back(std::move(*next++));
@@ -100,6 +101,12 @@ bool reach::includes(const copy& candidate) const {
   return in.has_started() && (in.span.is_permanent || how_far == everything);
 }
 
+bool is_active_in(const gpu_context& device, const copy& candidate) {
+  const gpu_context* const home = candidate.module != nullptr ? candidate.module->home.get() : nullptr;
+  if (home == nullptr || home == &device) return candidate.is_active;
+  return candidate.is_active && gpu::reset_keeps_variables() && home->handle == device.handle;
+}
+
 void refresh(engine& engine, variable_state& here) {
   const bool has_ended = here.device == nullptr || here.device->has_ended;
   if (!has_ended && here.revision == here.shared.revision) return;
@@ -134,7 +141,9 @@ void list_questions(engine& engine, variable_state& here, const reach& wanted, v
   const std::lock_guard lock(engine.mutex);
   here.shared.check_usable();
   for (const copy& each : here.shared.copies) {
-    if (!each.is_active || !wanted.includes(each) || found_with_id(here, each.id) != nullptr) continue;
+    if (!is_active_in(*here.device, each) || !wanted.includes(each) ||
+        found_with_id(here, each.id) != nullptr)
+      continue;
     question& next = questions.push_back(question{&here, here.device, each, {}, {}});
     next.found.id = each.id;
     next.found.placeholder = each.placeholder;
@@ -157,7 +166,9 @@ void ask(engine& engine, vector<question>& questions) {
     try {
       const entered inside(driver, each.device->handle);
       each.outcome =
-          driver.locate(each.about.locate, each.about.placeholder, each.about.unit, each.found.where);
+          each.about.module != nullptr
+              ? locate_attached(*each.device, each.about, each.found.where)
+              : driver.locate(each.about.locate, each.about.placeholder, each.about.unit, each.found.where);
       if (each.outcome != located::found) continue;
       each.allocation_id =
           driver.describe_memory(reinterpret_cast<void*>(each.found.where.start)).allocation_id;
@@ -177,6 +188,7 @@ void admit(engine& engine, variable_state& here, const vector<question>& answers
   for (const question* each : fresh) {
     if (filled.insert(each->found.where.start).second) added.push_back(each->found.where.start);
   }
+  give_initial_value(engine, here, fresh, added);
   if (!added.empty()) fill(engine, here, added);
 
   for (const question* each : fresh) {

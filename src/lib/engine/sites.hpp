@@ -17,9 +17,15 @@ struct reach {
   const cuconst_image* caller = nullptr;
   const cuconst_image* also = nullptr;  // counts as the caller's too
 
-  bool is_own(const cuconst_image* stub) const { return stub == caller || stub == also; }
+  // Any image may launch an attached module's kernels.
+  bool is_own(const cuconst_image* stub) const {
+    return stub == caller || stub == also || stub == &attached_image;
+  }
   bool includes(const copy& candidate) const;
 };
+
+// Whether the copy is loaded in that context. Needs the engine's mutex.
+bool is_active_in(const gpu_context& device, const copy& candidate);
 
 // A copy that is to be looked up, and then the answer.
 struct question {

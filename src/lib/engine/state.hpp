@@ -157,6 +157,20 @@ struct context {
   map<variable_state*, bool> lagging;  // those with a copy that some graph lacks
 };
 
+// A module or library that the program has attached, however often. attach.cpp explains it.
+struct attached_module {
+  cuconst_loaded loaded{};
+  std::shared_ptr<gpu_context> home;  // of a module; a library has none
+
+  std::mutex changing;  // for these two
+  int attachments = 0;
+  vector<copy*> copies;
+
+  std::mutex asking;  // the module stays loaded while this is held, unless it has left
+  bool has_left = false;
+  std::atomic<bool> is_in_fixed_graph{false};  // one whose nodes the library cannot turn off
+};
+
 // A site, as the program may name it.
 struct known_address {
   address start = 0;
@@ -192,6 +206,8 @@ struct engine {
   map<int, context*> by_device;
 
   map<address, known_address> addresses;  // by their ends
+
+  map<void*, std::shared_ptr<attached_module>> attached;  // by their handles
 
   map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 

@@ -135,6 +135,16 @@ void provide_spare(engine& engine, variable_state& here, bool is_needed) {
   list_sites(here);
 }
 
+bool initial_on_host(engine& engine, const variable_state& here, const range& part, std::byte* result) {
+  const std::lock_guard lock(engine.mutex);
+  for (const copy& each : here.shared.copies) {
+    if (each.has_storage() || each.size != here.size) continue;
+    std::memcpy(result, static_cast<const std::byte*>(each.placeholder) + part.first, part.size());
+    return true;
+  }
+  return false;
+}
+
 // The bytes go through the host, because a copy on the device would wait for a full GPU.
 void fill(engine& engine, variable_state& here, const vector<address>& added) {
   if (here.value.written.empty()) return;
@@ -175,12 +185,14 @@ void download_each(gpu_context& device, const vector<address>& sites, const rang
 }
 
 void note_initial_values(variable_state& here, const cuconst_image* caller, const cuconst_image* also) {
-  const bool is_needed =
-      here.kernels_may_write && here.has_several_copies() && !here.value.written.covers({0, here.size});
+  // An only copy is worth it too if it is small, for a module that may be attached later.
+  constexpr std::size_t small = 64 << 10;
+  const bool is_needed = here.kernels_may_write && (here.has_several_copies() || here.size <= small) &&
+                         !here.value.written.covers({0, here.size});
   vector<found_copy*> fresh;
   vector<address> sites;
   for (found_copy& each : here.copies) {
-    const bool may_run = each.is_permanent || each.stub == caller || each.stub == also;
+    const bool may_run = each.is_permanent || reach{reach::none, caller, also}.is_own(each.stub);
     if (!may_run || std::exchange(each.may_have_run, true) || !is_needed || each.where.start == 0) continue;
     fresh.push_back(&each);
     sites.push_back(each.where.start);

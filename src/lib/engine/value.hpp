@@ -28,6 +28,9 @@ void fetch_to_host(variable_state& here);
 // Puts what the host has of the written bytes into `result`, which holds those of `stretch`.
 void put_written(const value_record& value, const range& stretch, std::byte* result);
 
+// A file with no device code has the initial value in its placeholder. Returns false if there is none.
+bool initial_on_host(engine& engine, const variable_state& here, const range& part, std::byte* result);
+
 // Gives new copies what was written, and waits for that.
 void fill(engine& engine, variable_state& here, const vector<address>& added);
 

@@ -291,7 +291,11 @@ void keep_plugins_for_graph(engine& engine, const variable& shared, const cucons
     for (const copy& each : shared.copies) {
       // The caller's own graph would need its copy without the library too.
       if (!each.is_active || each.in->stub == caller || each.in->closer != 0) continue;
-      if (!std::exchange(each.in->span.is_permanent, true)) paths.push_back(each.in->span.path);
+      if (each.module != nullptr) {
+        each.module->is_in_fixed_graph = true;
+      } else if (!std::exchange(each.in->span.is_permanent, true)) {
+        paths.push_back(each.in->span.path);
+      }
     }
   }
   for (const std::string& each : paths) os::keep_loaded(each);

@@ -92,7 +92,14 @@ class cuda final : public gpu {
 
   context_handle context_of(stream_handle stream) override {
     CUcontext context = nullptr;
-    check(cu.StreamGetCtx(raw(stream), &context), "find the stream's device");
+    CUresult status = cu.StreamGetCtx(raw(stream), &context);
+    // Drivers 12.6 to 12.9 refuse a green context's stream in that call.
+    if (status == CUDA_ERROR_NOT_SUPPORTED && cu.StreamGetCtx_12050 != nullptr) {
+      void* green = nullptr;
+      status = cu.StreamGetCtx_12050(raw(stream), &context, &green);
+      if (green != nullptr) status = cu.CtxFromGreenCtx_12040(&context, green);
+    }
+    check(status, "find the stream's device");
     return context;
   }
 
@@ -176,12 +183,50 @@ class cuda final : public gpu {
       default:
         check(static_cast<CUresult>(status), ("find its copy in " + unit).c_str());
     }
-    CUdeviceptr base = 0;
-    std::size_t size = 0;
-    result = {reinterpret_cast<address>(start), 0, 0};
-    if (cu.MemGetAddressRange(&base, &size, result.start) == CUDA_SUCCESS)
-      result = {result.start, base, base + size};
+    result = site_from(number(start));
     return located::found;
+  }
+
+  void* module_of(void* library) override {
+    const relaxed_capture allowed(cu);
+    CUmodule module = nullptr;
+    const CUresult status = cu.LibraryGetModule(&module, library);
+    if (status != CUDA_ERROR_NO_BINARY_FOR_GPU) check(status, "load the library on this device");
+    return module;
+  }
+
+  module_variable variable_in(void* module, const std::string& name) override {
+    const relaxed_capture allowed(cu);
+    CUdeviceptr start = 0;
+    std::size_t size = 0;
+    const CUresult status = cu.ModuleGetGlobal(&start, &size, static_cast<CUmodule>(module), name.c_str());
+    if (status == CUDA_ERROR_NOT_FOUND) return {};
+    check(status, "look into the module");
+    return variable_at(start, size);
+  }
+
+  void* kernel_in(void* module, const std::string& name) override {
+    const relaxed_capture allowed(cu);
+    CUfunction kernel = nullptr;
+    const CUresult status = cu.ModuleGetFunction(&kernel, static_cast<CUmodule>(module), name.c_str());
+    if (status != CUDA_ERROR_NOT_FOUND) check(status, "look into the module");
+    return status == CUDA_SUCCESS ? kernel : nullptr;
+  }
+
+  void launch(void* kernel, void* pinned, stream_handle stream) override {
+    const relaxed_capture allowed(cu);
+    void* arguments[] = {&pinned};
+    check(cu.LaunchKernel(static_cast<CUfunction>(kernel), 1, 1, 1, 1, 1, 1, 0, raw(stream), arguments,
+                          nullptr),
+          "ask the module for a variable; make its context current");
+  }
+
+  module_variable variable_at(address start, std::size_t size) override {
+    module_variable found{site_from(start), size};
+    CUpointer_attribute which = CU_POINTER_ATTRIBUTE_CONTEXT;
+    void* result = &found.context;
+    check(cu.PointerGetAttributes(1, &which, &result, start), "examine the module's memory");
+    return found;
   }
 
   memory_facts describe_memory(const void* pointer) override {
@@ -400,7 +445,7 @@ class cuda final : public gpu {
 
   graph_editor* graphs() override { return &graphs_; }
 
-  void attach(graph_handle graph, void (*end)(void*), void* data) override {
+  void call_at_end(graph_handle graph, void (*end)(void*), void* data) override {
     CUuserObject object = nullptr;
     CUresult status = cu.UserObjectCreate(&object, data, end, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
     if (status != CUDA_SUCCESS) {
@@ -436,6 +481,13 @@ class cuda final : public gpu {
         look_up_ != nullptr && version <= newest_ &&
         look_up_(name, &function, version, CU_GET_PROC_ADDRESS_LEGACY_STREAM, nullptr) == CUDA_SUCCESS;
     return found ? function : nullptr;
+  }
+
+  site site_from(address start) const {
+    CUdeviceptr base = 0;
+    std::size_t size = 0;
+    return cu.MemGetAddressRange(&base, &size, start) == CUDA_SUCCESS ? site{start, base, base + size}
+                                                                      : site{start};
   }
 
   bool is_started(int device) const {

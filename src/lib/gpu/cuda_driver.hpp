@@ -107,6 +107,8 @@ static_assert(sizeof(edge_data) == sizeof(CUgraphEdgeData) &&
   X(GraphRetainUserObject, 11030, CUgraph, CUuserObject, unsigned, unsigned)                                 \
   X(ModuleLoadData, 2000, CUmodule*, const void*)                                                            \
   X(ModuleUnload, 2000, CUmodule)                                                                            \
+  X(LibraryGetModule, 12000, CUmodule*, void*)                                                               \
+  X(ModuleGetGlobal, 3020, CUdeviceptr*, std::size_t*, CUmodule, const char*)                                \
   X(ModuleGetFunction, 2000, CUfunction*, CUmodule, const char*)                                             \
   X(LaunchKernel, 4000, CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \
     CUstream, void**, void**)
@@ -116,6 +118,8 @@ static_assert(sizeof(edge_data) == sizeof(CUgraphEdgeData) &&
   X(StreamGetCaptureInfo, 12030, CUstream, CUstreamCaptureStatus*, cuuint64_t*, CUgraph*,              \
     const CUgraphNode**, const edge_data**, std::size_t*)                                              \
   X(GraphNodeGetDependencies, 12030, CUgraphNode, CUgraphNode*, edge_data*, std::size_t*)              \
+  X(CtxFromGreenCtx, 12040, CUcontext*, void*)                                                         \
+  X(StreamGetCtx, 12050, CUstream, CUcontext*, void**)                                                 \
   X(StreamGetGreenCtx, 12040, CUstream, void**)                                                        \
   X(MemcpyBatchAsync, 12080, void*, void*, std::size_t*, std::size_t, batch_attributes*, std::size_t*, \
     std::size_t, std::size_t*, CUstream)                                                               \

@@ -66,6 +66,13 @@ struct site {
 
 enum class located { found, no_code_for_card, unknown_symbol, too_late };
 
+// A variable of a module that the program has loaded. Its start is 0 if there is none.
+struct module_variable {
+  site where;
+  std::size_t size = 0;
+  context_handle context = nullptr;  // of the module; null if that is the current one
+};
+
 // Moves of bytes that may run in any order.
 struct transfers {
   vector<address> targets;
@@ -124,6 +131,14 @@ class gpu {
   virtual address allocate(std::size_t size) = 0;
   virtual void free(address memory, stream_handle idle) = 0;  // waits for no kernel
 
+  // Modules that the program has loaded. `module_of` gives null if the library has no code for this card.
+  virtual void* module_of(void* /*library*/) { return nullptr; }
+  virtual module_variable variable_in(void* module, const std::string& name) = 0;
+  virtual void* kernel_in(void* module, const std::string& name) = 0;  // null if there is none
+  // On one thread, with the address of pinned memory as its argument.
+  virtual void launch(void* kernel, void* pinned, stream_handle stream) = 0;
+  virtual module_variable variable_at(address start, std::size_t size) = 0;
+
   // Streams. A blocking one and the legacy stream wait for each other, unless it is being captured. `examine`
   // throws if the stream cannot be used now.
   virtual stream_handle create_stream(bool is_blocking) = 0;
@@ -167,7 +182,7 @@ class gpu {
   }
   // Calls `end(data)` on some thread once the last user of the graph is gone, or at once if this fails. `end`
   // may not use the GPU. Where that time cannot be known, it never comes.
-  virtual void attach(graph_handle, void (* /*end*/)(void*), void* /*data*/) {}
+  virtual void call_at_end(graph_handle, void (* /*end*/)(void*), void* /*data*/) {}
   // Null where graphs cannot be read and changed.
   virtual graph_editor* graphs() { return nullptr; }
 };

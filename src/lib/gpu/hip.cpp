@@ -6,6 +6,7 @@
 //   numbers for streams           a handle stands for one, and may come back for another stream
 //   word of a graph's end         a captured value stays until the device is reset
 //   flag for a replayed event     its node is added to the graph by hand
+//   event apart from its stream   each is recorded on a *relay*, a stream that only waits for the real one
 //   handle for the legacy stream  null is passed, so this file must keep the calls' legacy meaning
 #undef HIP_API_PER_THREAD_DEFAULT_STREAM
 #include <hip/hip_runtime_api.h>
@@ -21,14 +22,17 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <thread>
 
 #include "gpu.hpp"
 
-// The library's own copies must not come back to it through the linker's wrapper.
+// The library's own calls must not come back to it through the linker's wrappers.
 #if CUCONST_DETAIL_IS_AMD
 extern "C" decltype(hipMemcpyAsync) __real_hipMemcpyAsync;
+extern "C" decltype(hipModuleLaunchKernel) __real_hipModuleLaunchKernel;
 #else
 #define __real_hipMemcpyAsync hipMemcpyAsync
+#define __real_hipModuleLaunchKernel hipModuleLaunchKernel
 #endif
 
 namespace CUCONST_LIB {
@@ -97,6 +101,12 @@ std::uint64_t allocation_number(const void* pointer) {
   return id + 1;
 }
 
+struct relay {
+  hipStream_t stream = nullptr;
+  hipEvent_t event = nullptr;
+  std::uint64_t follows = 0;  // the id of the stream that it last waited for
+};
+
 // The time between two resets of a device. A reset frees all its memory, and with it the witness.
 struct device_life {
   void* witness = nullptr;
@@ -104,8 +114,9 @@ struct device_life {
   std::uint64_t id = 0;
   std::unique_ptr<device_life> earlier;  // other threads may still be looking at it
 
-  // What is left of the block from which graphs' values are cut.
   std::mutex mutex;
+  vector<relay> relays;
+  // What is left of the block from which graphs' values are cut.
   address spare = 0;
   std::size_t spare_size = 0;
 };
@@ -118,6 +129,9 @@ class hip final : public gpu {
     if (status != hipErrorNoDevice && status != hipErrorInvalidDevice) check(status, "count the devices");
     if (status != hipSuccess || devices_ == 0)
       fail_because("HIP finds no device; check rocminfo and HIP_VISIBLE_DEVICES", code::no_device);
+    int version = 0;
+    check(hipRuntimeGetVersion(&version), "tell its version");
+    does_waiting_end_captures_ = version >= 50600000 && version < 60100000;
     lives_.reset(new std::atomic<device_life*>[devices_]());
   }
 
@@ -185,13 +199,45 @@ class hip final : public gpu {
     const relaxed_capture allowed;
     void* start = nullptr;
     const auto status = static_cast<hipError_t>(ask(placeholder, &start));
-    if (status == hipErrorNoBinaryForGpu) return located::no_code_for_card;
+    if (status == hipErrorNoBinaryForGpu || status == hipErrorInvalidKernelFile)
+      return located::no_code_for_card;
     if (status == hipErrorInvalidSymbol) return located::unknown_symbol;
     if (status == hipErrorDeinitialized) return located::too_late;
     check(status, "find its copy in " + unit);
     // HIP takes each variable for an allocation of its own, so no transfer may run on into a neighbour.
     result = {reinterpret_cast<address>(start), 0, UINTPTR_MAX};
     return located::found;
+  }
+
+  module_variable variable_in(void* module, const std::string& name) override {
+    const relaxed_capture allowed;
+    hipDeviceptr_t start{};
+    std::size_t size = 0;
+    const hipError_t status = ask_quietly(
+        [&] { return hipModuleGetGlobal(&start, &size, static_cast<hipModule_t>(module), name.c_str()); });
+    if (status == hipErrorNotFound) return {};
+    check(status, "look into the module");
+    return variable_at((address)start, size);
+  }
+
+  void* kernel_in(void* module, const std::string& name) override {
+    hipFunction_t kernel = nullptr;
+    const hipError_t status = ask_quietly(
+        [&] { return hipModuleGetFunction(&kernel, static_cast<hipModule_t>(module), name.c_str()); });
+    if (status != hipErrorNotFound) check(status, "look into the module");
+    return status == hipSuccess ? kernel : nullptr;
+  }
+
+  void launch(void* kernel, void* pinned, stream_handle stream) override {
+    void* arguments[] = {&pinned};
+    check(__real_hipModuleLaunchKernel(static_cast<hipFunction_t>(kernel), 1, 1, 1, 1, 1, 1, 0, raw(stream),
+                                       arguments, nullptr),
+          "ask the module for a variable");
+  }
+
+  // HIP looks into a module only while its device is current.
+  module_variable variable_at(address start, std::size_t size) override {
+    return {{start, 0, UINTPTR_MAX}, size};
   }
 
   memory_facts describe_memory(const void* pointer) override {
@@ -284,7 +330,12 @@ class hip final : public gpu {
 
   void finish(stream_handle stream) override {
     const relaxed_capture allowed;
-    check(hipStreamSynchronize(raw(stream)), "finish the stream's work");
+    if (!does_waiting_end_captures_ || stream == legacy_stream())
+      return check(hipStreamSynchronize(raw(stream)), "finish the stream's work");
+    const entered inside(*this, context_of(stream));
+    const std::shared_ptr<void> event(create_event(), [this](event_handle made) { destroy_event(made); });
+    check(hipEventRecord(static_cast<hipEvent_t>(event.get()), raw(stream)), "record an event");
+    while (!has_passed(event.get())) std::this_thread::yield();
   }
 
   event_handle create_event() override {
@@ -299,7 +350,20 @@ class hip final : public gpu {
 
   void record(event_handle event, stream_handle stream, bool at_replay) override {
     if (at_replay) return capture_event(hipGraphAddEventRecordNode, event, stream);
-    check(hipEventRecord(static_cast<hipEvent_t>(event), raw(stream)), "record an event");
+    const stream_facts facts = stream != legacy_stream() ? examine(stream) : stream_facts{};
+    if (stream == legacy_stream() || facts.is_captured())
+      return check(hipEventRecord(static_cast<hipEvent_t>(event), raw(stream)), "record an event");
+    // An event remembers its last stream. From HIP 5.7 it cannot be waited for while that is captured, and
+    // from 6.2 using it reads that stream even if it has been destroyed.
+    context_handle context = context_of(stream);
+    const entered inside(*this, context);
+    device_life& life = *lives_[device_of(context)];
+    const std::lock_guard lock(life.mutex);
+    const relay& between = relay_for(life, facts.id);
+    check(hipEventRecord(between.event, raw(stream)), "record an event");
+    check(hipStreamWaitEvent(between.stream, between.event, 0), "order two streams");
+    check(hipEventRecord(between.event, between.stream), "record an event");
+    check(hipEventRecord(static_cast<hipEvent_t>(event), between.stream), "record an event");
   }
 
   void order_after(event_handle event, stream_handle stream, bool at_replay) override {
@@ -325,6 +389,21 @@ class hip final : public gpu {
   }
 
  private:
+  // One that waits for no other stream. Needs the life's mutex.
+  relay& relay_for(device_life& life, std::uint64_t stream) {
+    auto found = std::find_if(life.relays.begin(), life.relays.end(),
+                              [&](const relay& each) { return each.follows == stream; });
+    if (found == life.relays.end())
+      found = std::find_if(life.relays.begin(), life.relays.end(),
+                           [&](const relay& each) { return has_passed(each.event); });
+    if (found == life.relays.end()) {
+      auto* const event = static_cast<hipEvent_t>(create_event());
+      found = &life.relays.push_back(relay{raw(create_stream(false)), event});
+    }
+    found->follows = stream;
+    return *found;
+  }
+
   // Adds the node behind the stream's captured work, and the stream's next work behind the node.
   template <class AddNode>
   static void capture_event(AddNode add_node, event_handle event, stream_handle stream) {
@@ -347,6 +426,7 @@ class hip final : public gpu {
   }
 
   int devices_ = 0;
+  bool does_waiting_end_captures_ = false;  // hipStreamSynchronize ignores the relaxed mode
   std::unique_ptr<std::atomic<device_life*>[]> lives_;
   std::atomic<std::uint64_t> lives_begun_{0};
 };

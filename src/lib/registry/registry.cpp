@@ -30,7 +30,7 @@ bool spans_modules(const copy& added) {
   for (const copy& each : added.owner->copies) {
     const bool is_linked_with =
         (each.flags & added.flags & CUCONST_DEVICE_LINKED) != 0 && each.in == added.in;
-    const bool have_storage = each.locate != nullptr && added.locate != nullptr;
+    const bool have_storage = each.has_storage() && added.has_storage();
     if (each.placeholder != added.placeholder && have_storage && !is_linked_with) return true;
   }
   return false;
@@ -95,7 +95,10 @@ variable& registry::variable_of_macro(const names::origin& from, variable* at_pl
   objection = std::move(found.doubt);
   const bool is_new = found.group == variables_.size();
   variable& owner = variable_at(found.group, from.name);
-  if (is_new) owner.title += " (" + std::string(names::base_name(from.place())) + ")";
+  if (is_new) {
+    owner.title += " (" + std::string(names::base_name(from.place())) + ")";
+    owner.arguments = from.arguments;
+  }
   if (owner.header.empty()) owner.header = names::base_name(from.file);
   return owner;
 }
@@ -121,17 +124,18 @@ copy& registry::add(const cuconst_declaration& declared, const char* signature) 
   std::string doubt;
   variable& owner =
       variable_of_macro(names::origin_of(declared, signature), variable_at_placeholder(declared), doubt);
-  copy& added = attach(owner, declared, std::move(doubt));
+  copy& added = add_declared(owner, declared, std::move(doubt));
   added.unit = names::base_name(added.unit);
   return added;
 }
 
 copy& registry::add_named(const cuconst_declaration& declared, const char* objection) {
-  return attach(variable_of_repair(declared.written_, declared.size_, variable_at_placeholder(declared)),
-                declared, objection);
+  return add_declared(
+      variable_of_repair(declared.written_, declared.size_, variable_at_placeholder(declared)), declared,
+      objection);
 }
 
-copy& registry::attach(variable& owner, const cuconst_declaration& declared, std::string objection) {
+copy& registry::add_declared(variable& owner, const cuconst_declaration& declared, std::string objection) {
   placeholder_entry& entry = by_placeholder_[number(declared.placeholder_)];
   if (entry.users++ == 0) entry = {&owner, declared.size_, nullptr, 1};
   own_shortcuts.add_placeholder(number(declared.placeholder_));
@@ -179,15 +183,34 @@ copy& registry::attach(variable& owner, const cuconst_declaration& declared, std
   return added;
 }
 
-void registry::remove(copy& gone) {
-  variable& owner = *gone.owner;
+copy& registry::add_attached(variable& owner, const std::shared_ptr<attached_module>& module,
+                             const module_name& name) {
+  copy& added = owner.copies.emplace_back();
+  added.id = next_id_++;
+  added.owner = &owner;
+  added.in = &of_modules_;
+  added.placeholder = module.get();
+  added.size = owner.size;
+  added.unit = "an attached module";
+  added.is_active = true;
+  added.module = module;
+  added.name_in_module = name;
+  ++owner.revision;
+  return added;
+}
+
+void registry::remove_declared(const copy& gone) {
   image& in = *gone.in;
   // Unless its image is being unloaded, the process is exiting, and other threads may still name the
   // variable.
   const auto entry = by_placeholder_.find(number(gone.placeholder));
   if (--entry->second.users == 0 && in.closer != 0 && !in.span.is_permanent) by_placeholder_.erase(entry);
   if (--in.copies == 0) images_.erase(in.stub);
+}
 
+void registry::remove(copy& gone) {
+  variable& owner = *gone.owner;
+  if (gone.module == nullptr) remove_declared(gone);
   auto at = owner.copies.end();
   while (&*--at != &gone) continue;  // the newest go first
   owner.copies.erase(at);

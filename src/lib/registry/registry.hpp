@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <list>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -23,7 +24,20 @@ namespace names = cuconst::names;
 using extent = cuconst_extent;
 using piece = cuconst_piece;
 
+struct attached_module;
 struct variable;
+
+// Stands for the image of every attached module.
+inline cuconst_image attached_image{1};
+
+// What the driver may know a variable of a module by. include/cuconst/detail/in_module.hpp explains finders.
+struct module_name {
+  std::string mangled;
+  bool is_of_finder = false;
+};
+
+// The likeliest first. `arguments` are those of a template, as the macro spelled them.
+vector<module_name> module_names(std::string_view qualified, std::string_view arguments);
 
 // An executable or shared library that has copies.
 struct image {
@@ -52,15 +66,21 @@ struct copy {
   std::string objection;            // why the variable cannot be used while this copy is loaded
   bool is_active = false;
 
+  // An attached copy has these in place of `locate`, and its module's address stands for a placeholder.
+  std::shared_ptr<attached_module> module;
+  module_name name_in_module;
+
   bool has(unsigned flag) const { return (flags & flag) != 0; }
+  bool has_storage() const { return locate != nullptr || module != nullptr; }
 };
 
 // It outlives its copies, so that handles stay good and a reloaded plug-in finds the value.
 struct variable {
-  // These three never change.
+  // These four never change.
   std::size_t index = 0;
   std::string name;
-  std::string title;  // 'taps' (filter.cuh:7)
+  std::string arguments;  // of a template, as its first macro spelled them
+  std::string title;      // 'taps' (filter.cuh:7)
 
   std::string header;      // empty if only the repair shares it
   std::list<copy> copies;  // in the order of their ids
@@ -85,6 +105,9 @@ class registry {
   // A macro's copy, and one that the repair shares by the name in `declared.written_`.
   copy& add(const cuconst_declaration& declared, const char* signature);
   copy& add_named(const cuconst_declaration& declared, const char* objection);
+  // An attached module's, which is active at once.
+  copy& add_attached(variable& owner, const std::shared_ptr<attached_module>& module,
+                     const module_name& name);
   void remove(copy& gone);
 
   // Null if it has no copy.
@@ -114,7 +137,8 @@ class registry {
   variable& variable_of_macro(const names::origin& from, variable* at_placeholder, std::string& objection);
   variable& variable_of_repair(const std::string& name, std::size_t size, variable* at_placeholder);
   variable* variable_at_placeholder(const cuconst_declaration& declared);
-  copy& attach(variable& owner, const cuconst_declaration& declared, std::string objection);
+  copy& add_declared(variable& owner, const cuconst_declaration& declared, std::string objection);
+  void remove_declared(const copy& gone);
   vector<variable*> named(std::string_view text, names::fit wanted);
 
   names::grouping groups_;
@@ -122,6 +146,7 @@ class registry {
   std::map<std::string, variable*> of_the_repair_;  // by name, without spaces
   map<std::uintptr_t, placeholder_entry> by_placeholder_;
   map<const cuconst_image*, image> images_;
+  image of_modules_{&attached_image, {}};
   std::uint64_t next_id_ = 1;
 };
 

@@ -13,7 +13,7 @@ void graph_storage::bury(void* ended) {
 address graph_storage::keep(const std::shared_ptr<gpu_context>& device, graph_handle graph,
                             vector<token> tokens, std::size_t size, memory_kind kind) {
   auto* const kept = new record{this, device, std::move(tokens), kind == memory_kind::pinned};
-  device->driver.attach(graph, bury, kept);
+  device->driver.call_at_end(graph, bury, kept);
   if (size == 0) return 0;
   kept->start = kept->is_pinned ? device->take_pinned(size) : device->allocate(size);
   kept->size = size;

@@ -1,4 +1,4 @@
-// The calls that launch a kernel or a graph, name a kernel for a later launch, or end a context.
+// The calls that launch a kernel or a graph, name a kernel for a later launch, or end a context or a module.
 #include "arguments.hpp"
 
 namespace CUCONST_LIB {
@@ -81,7 +81,11 @@ CUCONST_FOR_RUNTIME_STREAMS(CUCONST_RUNTIME_LAUNCHES)
   CUCONST_WRAP(api##DeviceReset, (), serving_table().context_ending(nullptr, -1); return real())
 CUCONST_FOR_RUNTIME(CUCONST_NAMINGS)
 
+#define CUCONST_UNLOADING(name) \
+  CUCONST_WRAP(name, (void* module), return serving_table().may_unload(module) != 0 ? real(module) : success)
+
 #if CUCONST_DETAIL_IS_AMD
+CUCONST_UNLOADING(hipModuleUnload)
 CUCONST_MODULE_LAUNCH(hipModuleLaunchKernel, legacy)
 CUCONST_WRAP(hipExtLaunchKernel,
              (const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, stream_t stream,
@@ -112,6 +116,9 @@ CUCONST_NAMING(cudaGetKernel, function, (void* result, const void* function), (r
                return launch_kernel(nullptr, on(zero, shape != nullptr ? shape->hStream : nullptr), zero, \
                                     real, shape, function, arguments, extra))
 CUCONST_FOR_DRIVER_STREAMS(CUCONST_DRIVER_LAUNCHES)
+CUCONST_UNLOADING(cudaLibraryUnload)
+CUCONST_UNLOADING(cuLibraryUnload)
+CUCONST_UNLOADING(cuModuleUnload)
 CUCONST_WRAP(cuDevicePrimaryCtxReset_v2, (int device),
              if (device >= 0) serving_table().context_ending(nullptr, device);
              return real(device))
