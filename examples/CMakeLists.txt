@@ -15,6 +15,7 @@ foreach(example manager pass_target matrix aligned_struct by_name)
   target_link_libraries(${example} PRIVATE cuconst::cuconst)
 endforeach()
 
+add_subdirectory(nvrtc)
 add_subdirectory(portable)
 
 # The fault itself, for `cuconst check` to find.

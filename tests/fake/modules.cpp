@@ -1,6 +1,7 @@
 // Modules and libraries that a program loads through the driver API. Unloading one waits for nothing, so a
 // write that is still queued then shows as a violation.
 #include <cstring>
+#include <sstream>
 
 #include "fake/state.hpp"
 
@@ -77,6 +78,22 @@ CUresult unload_loaded(CUmodule loaded) {
 }  // namespace fake
 
 #pragma GCC visibility push(default)
+// Of PTX it knows only the lines that declare an array of bytes.
+extern "C" CUresult cuModuleLoadData(CUmodule* made, const void* ptx) {
+  fake::module code;
+  std::istringstream words(static_cast<const char*>(ptx));
+  for (std::string word; words >> word;) {
+    const std::size_t bracket = word.find('[');
+    if (bracket != word.npos)
+      code.variables.push_back(
+          {nullptr, word.substr(0, bracket), std::vector<std::byte>(std::stoul(word.substr(bracket + 1)))});
+  }
+  return fake::answer(made, fake::load_module(code));
+}
+extern "C" CUresult cuModuleGetGlobal_v2(CUdeviceptr* address, size_t* size, CUmodule module,
+                                         const char* name) {
+  return fake::lock(), fake::find_global(address, size, module, name);
+}
 extern "C" CUresult cuModuleUnload(CUmodule module) { return fake::unload_loaded(module); }
 extern "C" CUresult cuLibraryUnload(struct CUlib_st* library) {
   return fake::unload_loaded(reinterpret_cast<CUmodule>(library));

@@ -265,3 +265,13 @@ TEST_F(Library, AWaitingCopyOfRowsKeepsNoOtherThreadFromWriting) {
   EXPECT_TRUE(all_are(copies, {1, 2}));
 }
 #endif
+
+#if CUCONST_DETAIL_IS_AMD
+TEST_F(Library, HipsCopyWithoutKernelsReachesEveryCopy) {
+  const auto copies = in_files<int>(2);
+  const auto without_kernels = static_cast<hipMemcpyKind>(1024);
+  ASSERT_EQ(hipMemcpyToSymbol(*copies[0], new_on_device(3), 4, 0, without_kernels), hipSuccess);
+  fake::finish_all();
+  EXPECT_TRUE(all_are(copies, 3));
+}
+#endif

@@ -127,7 +127,8 @@ void remember(engine& engine, runnable_handle handle, const std::shared_ptr<runn
     const turn mine(engine, here);
     made->tokens.insert(note_graph_write(here, each.written.part));
     const found_copy* const copy = found_with_id(here, each.site.copy_id);
-    writes_plugin |= each.node != nullptr && copy != nullptr && !copy->is_permanent;
+    writes_plugin |=
+        each.node != nullptr && each.site.copy_id != 0 && (copy == nullptr || !copy->is_permanent);
   }
   made->targets.clear();
   made->devices.clear();

@@ -60,8 +60,11 @@ bool find_copies(engine& engine, context& where, const reach& wanted) {
 }
 
 // It is ordered like a write, since another stream may be writing the same bytes. Needs the turn.
-void catch_up(engine& engine, variable_state& here, const graph_era& era, address start, const lane& stream) {
-  if (here.has_seen_replay && !stream.is_captured()) return;
+void catch_up(engine& engine, variable_state& here, const graph_era& era, const found_copy& late,
+              const lane& stream) {
+  // A captured kernel needs its own plug-in loaded, but not every attached module.
+  if (stream.is_captured() ? late.stub == &attached_image : here.has_seen_replay) return;
+  const address start = late.where.start;
   era.written.within(all_bytes, [&](const range& part) {
     if (!stream.is_captured()) order_before_write(engine, {&here, part}, stream, write_kind::plain);
     engine.driver().copy(start + part.first, authority(here) + part.first, part.size(), gpu::direction::any,
@@ -87,12 +90,12 @@ bool catch_up_with_graphs(engine& engine, const in_context& inside, const reach&
     if (engine.sees_graphs && here->kernels_may_write) continue;
     for (const graph_era& era : here->graphs) {
       for (const found_copy& each : here->copies) {
-        const address start = each.where.start;
-        if (!era.is_alive() || each.order < era.found_before || !wanted.is_own(each.stub) || start == 0)
+        if (!era.is_alive() || each.order < era.found_before || !wanted.is_own(each.stub) ||
+            each.where.start == 0)
           continue;
         is_covered = false;
         if (stream != nullptr)
-          catch_up(engine, *here, era, start, lane(engine.driver(), inside, stream, false));
+          catch_up(engine, *here, era, each, lane(engine.driver(), inside, stream, false));
       }
     }
   }

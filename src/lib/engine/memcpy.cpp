@@ -148,7 +148,9 @@ class transferrer {
       if (asked_.call == nullptr) fail_because(cause, code);
       return std::nullopt;
     };
-    const int direction = asked_.direction;
+    constexpr int without_kernels = 1024;  // hipMemcpyDeviceToDeviceNoCU, which only asks for a way to copy
+    const bool is_hint = CUCONST_DETAIL_IS_AMD && asked_.direction == without_kernels;
+    const int direction = is_hint ? device_to_device : asked_.direction;
     if (direction != with_host && direction != device_to_device && direction != either_way)
       return leave_to_call("the direction of the copy does not fit a symbol", code::invalid_direction);
     if (pointer == nullptr)

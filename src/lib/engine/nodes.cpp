@@ -237,9 +237,14 @@ int add_node(engine& engine, const cuconst_graph_call& asked) {
     // update pairs nodes by the order of their edges.
     const site_byte to = target_of(engine, facts);
     if (to.here == nullptr || is_between_sites(engine, facts, to)) return 0;
+    {
+      // This comes first, because a copy that leaves is remembered only for graphs that are noted.
+      const turn mine(engine, *to.here, {reach::everything, asked.caller});
+      provide_spare(engine, *to.here);
+      engine.storage.keep(to.here->device, asked.graph,
+                          {note_graph_write(*to.here, part_at(to, facts.span))});
+    }
     add_twins(engine, asked.graph, *asked.node, to, {facts.targets[0]}, asked.caller);
-    const turn mine(engine, *to.here);
-    engine.storage.keep(to.here->device, asked.graph, {note_graph_write(*to.here, part_at(to, facts.span))});
   } catch (failure& cause) {
     editor.remove(*asked.node);
     throw failure{"cannot add this node: " + cause.message, code::illegal_state, true};

@@ -11,7 +11,7 @@ compile first
 compile second
 compile third -dc
 compile plugin
-"${nvcc[@]}" -rdc=true -O1 "$here/differential/main.cpp" {oracle,first,second,third}.o -o app "${libraries[@]}"
+"${nvcc[@]}" -rdc=true -O1 "$here/differential/main.cpp" {oracle,first,second,third}.o -o app "${libraries[@]}" -lcuda
 "${nvcc[@]}" -shared plugin.o -o plugin1.so "${libraries[@]}"
 cp plugin1.so plugin2.so
 "${nvcc[@]}" -shared plugin.o "${one_file[@]}" -o plugin3.so

@@ -30,6 +30,8 @@ class actor {
     const std::size_t way = below(100);
     if (way < 40)
       write(stream_);
+    else if (way < 48)
+      use_module();
     else if (way < 70)
       look(world_.any(random_()), stream_);
     else if (way < 74)
@@ -119,7 +121,6 @@ class actor {
   }
 
   void upload(const file& from, const part& of, const unsigned char* pool, cudaStream_t on) {
-    static const char* const names[] = {"tiny", "wide", "flags", "table"};
     const void* const symbol = below(8) == 0 ? names[which_] : from.symbol(which_);
     MUST(from.upload(symbol, pool + of.in_pool, of.size, of.offset, on));
     write_oracle(of, pool, on);
@@ -139,10 +140,7 @@ class actor {
          of);
     if (way < 5) return upload(from, of, pools[kind], on);
     if (way < 8) {
-      const cuconst::any_symbol handle = cuconst::find(which_ == 0   ? "tiny"
-                                                       : which_ == 1 ? "wide"
-                                                       : which_ == 2 ? "flags"
-                                                                     : "table");
+      const cuconst::any_symbol handle = cuconst::find(names[which_]);
       handle.write(pools[kind % 2] + of.in_pool, of.size, of.offset,
                    way == 7 && on != captured_ ? cuconst::scatter(on) : cuconst::where(on));
       return write_oracle(of, world_.pinned, on);
@@ -189,6 +187,24 @@ class actor {
     MUST(from.launch(which_, {nullptr, ours, unsigned(of.offset), unsigned(of.size), false}, on));
     MUST(world_.oracle.launch(which_, {nullptr, ours + room, unsigned(of.offset), unsigned(of.size), false},
                               on));
+  }
+
+  void use_module() {
+    const std::shared_ptr<loaded_module> module = world_.module(random_());
+    if (module == nullptr) return;
+    if (below(3) == 0) {
+      const part of = pick();
+      tell("write through a module", of);
+      MUST(cudaMemcpyAsync(module->start(which_) + of.offset, world_.pinned + of.in_pool, of.size,
+                           cudaMemcpyDefault, stream_));
+      write_oracle(of, world_.pinned, stream_);
+    }
+    const part of = pick(longest_look);
+    const bytes ours = take_room(of.size, stream_);
+    tell("look in a module to " + std::to_string(ours - seen_), of);
+    MUST(module->look(which_, {nullptr, ours, unsigned(of.offset), unsigned(of.size), false}, stream_));
+    MUST(world_.oracle.launch(which_, {nullptr, ours + room, unsigned(of.offset), unsigned(of.size), false},
+                              stream_));
   }
 
   void read() { read(pick(longest_look)); }

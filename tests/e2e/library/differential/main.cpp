@@ -1,7 +1,7 @@
 // usage: differential SEED ROUNDS PLUGIN...
 // Runs a random program that is right with one copy of each variable, and fails if many copies behave
-// otherwise. In each round a thread works on each variable while plug-ins come and go. Between rounds,
-// threads race for one variable, or the device is reset.
+// otherwise. In each round a thread works on each variable while plug-ins and modules come and go. Between
+// rounds, threads race for one variable, or the device is reset.
 #include <atomic>
 #include <cstdio>
 #include <future>
@@ -98,6 +98,7 @@ void reset(world& all, std::vector<actor>& actors, bool restores) {
     MUST(all.oracle.download(values.emplace_back(sizes[which]).data(), all.oracle.symbol(which), sizes[which],
                              0, nullptr));
   }
+  all.unload_modules();
   MUST(cudaDeviceSynchronize());
   MUST(cudaDeviceReset());
   all.allocate();
@@ -120,7 +121,10 @@ void run(unsigned seed, int rounds, world& all) {
   for (int which = 0; which < variable_count; ++which) actors.emplace_back(all, which, random()).allocate();
   for (int round = 0; round < rounds; ++round) {
     together(variable_count + 1, [&](int thread) {
-      if (thread == variable_count) return all.load_or_unload(random()), all.load_or_unload(random());
+      if (thread == variable_count) {
+        for (int i = 0; i < 2; ++i) all.load_or_unload(random()), all.attach_or_detach(random());
+        return;
+      }
       for (int step = 0; step < steps_in_a_round; ++step) actors[thread].step();
       actors[thread].look_everywhere();
     });

@@ -8,6 +8,7 @@
 
 constexpr int variable_count = 4;
 constexpr unsigned sizes[variable_count] = {64, 6000, 256, 600000};
+constexpr const char* names[variable_count] = {"tiny", "wide", "flags", "table"};
 constexpr int first_in_global_memory = 2;
 
 #ifdef ORACLE

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "module.hpp"
 #include "support/plugin.hpp"
 #include "variables.cuh"
 
@@ -74,6 +75,21 @@ class world {
     std::swap(other, plugins_[index]);
   }
 
+  // Null if that one is not loaded now.
+  std::shared_ptr<loaded_module> module(std::size_t choice) {
+    const std::lock_guard lock(mutex_);
+    return modules_[choice % std::size(modules_)];
+  }
+
+  void attach_or_detach(std::size_t choice) {
+    auto other = module(choice) == nullptr ? std::make_shared<loaded_module>(captures) : nullptr;
+    const std::lock_guard lock(mutex_);
+    std::swap(other, modules_[choice % std::size(modules_)]);
+  }
+
+  // Before a reset, which they would not survive.
+  void unload_modules() { std::fill(std::begin(modules_), std::end(modules_), nullptr); }
+
   // Unloading a module ends every capture, with or without the library. The making of a graph shares this.
   std::shared_mutex captures;
   const file oracle = oracle_file();
@@ -87,4 +103,5 @@ class world {
   const std::vector<std::string> paths_;
   std::mutex mutex_;
   std::vector<loaded_file> plugins_;
+  std::shared_ptr<loaded_module> modules_[2];
 };

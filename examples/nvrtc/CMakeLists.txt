@@ -1,0 +1,10 @@
+find_package(CUDAToolkit REQUIRED)
+if(NOT TARGET CUDA::nvrtc OR NOT TARGET CUDA::cuda_driver)
+  return()
+endif()
+add_executable(nvrtc_rules main.cpp)
+target_link_libraries(nvrtc_rules PRIVATE cuconst::cuconst CUDA::cudart_static CUDA::cuda_driver CUDA::nvrtc)
+# NVRTC reads the headers when the program runs. The first of these folders has cuconst's.
+get_target_property(folders cuconst::cuconst INTERFACE_INCLUDE_DIRECTORIES)
+list(GET folders 0 headers)
+target_compile_definitions(nvrtc_rules PRIVATE OWN_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}" CUCONST_HEADERS="${headers}")
