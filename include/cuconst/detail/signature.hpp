@@ -29,6 +29,12 @@ struct CUCONST_DETAIL_HIDDEN named_ {
 
   template <typename Line_::declared_* variable_>
   static const char* signature_() {
+#if CUCONST_DETAIL_IS_GPU_CLANG && !CUCONST_DETAIL_DEVICE_LINKED
+    // clang gives each file its own placeholder for an inline variable or a template's instance, yet puts it
+    // in a section of which the linker keeps one. The assembler heeds the first mention of a section, and
+    // variables come after functions. So this mentions it first, as one that is always kept.
+    __asm__(".pushsection .bss.%c0, \"awG\", %%nobits, %c0\n.popsection" : : "i"(variable_));
+#endif
     __asm__(".ifndef %c0\n.pushsection .rodata\n.balign 4\n%c0: .asciz \"%c0\"\n.popsection\n.endif"
             :
             : "X"(&mangled_<variable_>::text_));

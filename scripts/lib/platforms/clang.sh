@@ -3,7 +3,7 @@
 # so both are tested here with CUDA 12.8.
 packages=(clang-19 clang-tools-19 libamdhip64-dev)
 quick_targets=(gpu_one_file fake_runtime)
-quick_tests='library.plugin.*fake'
+quick_tests='library.(plugin|inline).*fake'
 
 prepare() {
   fetch_cuda12

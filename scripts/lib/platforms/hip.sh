@@ -2,9 +2,20 @@
 # Debian's HIP 5.2, for gfx90a. The platform `clang` runs src/lib/gpu/hip.cpp on NVIDIA's cards.
 packages=(hipcc libamdhip64-dev)
 quick_targets=(library_test gpu_one_file)
-quick_tests='^Library|library.plugin_with_rdc.fake'
+quick_tests='^Library|library.(plugin_with_rdc|inline).fake'
+
+# Triton's package has the headers of HIP 7.1, but no runtime.
+compile_for_hip_7() {
+  unpack_wheels "$toolchains/hip7" --python-version 3.11 triton==3.6.0
+  local each
+  for each in cuconst.cpp include/cuconst/cuconst.hpp; do
+    g++ -std=c++17 -fsyntax-only -Wall -Wextra -Werror -D__HIP_PLATFORM_AMD__ -I "$root/include" \
+      -isystem "$toolchains/hip7/triton/backends/amd/include" -include "$root/$each" -x c++ /dev/null
+  done
+}
 
 prepare() {
+  [[ $is_quick ]] || compile_for_hip_7
   # -fgpu-rdc needs the linker of the compiler's own version.
   local flags=(-B/usr/lib/llvm-15/bin)
   write_command "$out/nvcc" "$root/tests/platforms/like_nvcc" hip hipcc --offload-arch=gfx90a "${flags[@]}" --

@@ -29,10 +29,10 @@
 // The library's own calls must not come back to it through the linker's wrappers.
 #if CUCONST_DETAIL_IS_AMD
 extern "C" decltype(hipMemcpyAsync) __real_hipMemcpyAsync;
-extern "C" decltype(hipModuleLaunchKernel) __real_hipModuleLaunchKernel;
+extern "C" decltype(hipModuleLaunchKernel) cuconst_real_launch __asm__("__real_hipModuleLaunchKernel");
 #else
 #define __real_hipMemcpyAsync hipMemcpyAsync
-#define __real_hipModuleLaunchKernel hipModuleLaunchKernel
+#define cuconst_real_launch hipModuleLaunchKernel
 #endif
 
 namespace CUCONST_LIB {
@@ -230,8 +230,8 @@ class hip final : public gpu {
 
   void launch(void* kernel, void* pinned, stream_handle stream) override {
     void* arguments[] = {&pinned};
-    check(__real_hipModuleLaunchKernel(static_cast<hipFunction_t>(kernel), 1, 1, 1, 1, 1, 1, 0, raw(stream),
-                                       arguments, nullptr),
+    check(cuconst_real_launch(static_cast<hipFunction_t>(kernel), 1, 1, 1, 1, 1, 1, 0, raw(stream), arguments,
+                              nullptr),
           "ask the module for a variable");
   }
 

@@ -1,0 +1,13 @@
+// Microsoft's headers deprecate these, and /sdl makes using one an error. Wine's headers do not.
+#pragma once
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern "C" {
+__declspec(deprecated) decltype(getenv) getenv;
+__declspec(deprecated) decltype(fopen) fopen;
+__declspec(deprecated) decltype(strcpy) strcpy;
+__declspec(deprecated) decltype(strerror) strerror;
+}
