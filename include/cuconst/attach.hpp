@@ -16,7 +16,7 @@ namespace CUCONST_DETAIL_NAMESPACE {
 
 // While this lives, the module's variables are copies of the shared ones. Ending it waits for the writes that
 // are queued for them. End it before unloading the module.
-class [[nodiscard]] attachment {
+class attachment {
  public:
   attachment() noexcept = default;
   attachment(attachment&& other) noexcept : inner_(std::exchange(other.inner_, nullptr)) {}
@@ -43,14 +43,14 @@ class [[nodiscard]] attachment {
 // every later write. A module belongs to one context, and a library to all. Throws cuconst::error, and then
 // has joined nothing.
 #if CUCONST_DETAIL_IS_AMD
-static inline attachment attach(hipModule_t module) {
+[[nodiscard]] static inline attachment attach(hipModule_t module) {
   return detail::access::make<attachment>(detail::attach({module, 0}, &CUCONST_DETAIL_IMAGE));
 }
 #else
-static inline attachment attach(CUmod_st* module) {
+[[nodiscard]] static inline attachment attach(CUmod_st* module) {
   return detail::access::make<attachment>(detail::attach({module, 0}, &CUCONST_DETAIL_IMAGE));
 }
-static inline attachment attach(CUlib_st* library) {
+[[nodiscard]] static inline attachment attach(CUlib_st* library) {
   return detail::access::make<attachment>(detail::attach({library, 1}, &CUCONST_DETAIL_IMAGE));
 }
 #endif
