@@ -166,9 +166,8 @@ class gatherer {
     facts_.gaps.push_back({&gaps::function_statics, left_out,
                            "any static variables inside the device functions of " +
                                counted(left_out, "module") +
-                               ", and any that clang did not register, were not judged, because that would "
-                               "unpack too much; name a few objects at "
-                               "a time to judge them"});
+                               ", and any inline variables that clang built, were not judged, because that "
+                               "would unpack too much; name a few objects at a time to judge them"});
   }
 
   // Host code uses a managed variable through a pointer, which is not followed. But one copy cannot be split.

@@ -80,6 +80,10 @@ unregistered_copies::unregistered_copies(std::deque<binary>& binaries) {
     packed += is_compressed(each.entry) ? each.entry.unpacked_size : 0;
 
   for (const searched_module& each : modules) {
+    if (packed > unpacking_allowance && is_compressed(each.entry)) {
+      left_out_.insert(each.place);
+      continue;
+    }
     const registered_module& module = each.place.first->modules()[each.place.second];
     std::unordered_set<std::string_view> registered;
     for (const auto* variables : {&module.variables, &module.managed}) {
@@ -89,10 +93,6 @@ unregistered_copies::unregistered_copies(std::deque<binary>& binaries) {
       return in_use.count(name) != 0 && registered.count(name) == 0;
     };
     try {
-      if (packed > unpacking_allowance && is_compressed(each.entry)) {
-        left_out_.insert(each.place);
-        continue;
-      }
       for (const std::string& name : variables_in(each.entry, is_wanted)) {
         (is_function_static(name) ? statics_ : others_)[names::printed(name)].push_back(
             {each.place, name, each.ptx_size});

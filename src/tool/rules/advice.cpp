@@ -64,8 +64,7 @@ std::string first_step(const variable& of, const copy_list& involved) {
   if (of.name.find("(anonymous namespace)") != std::string::npos)
     return "move it out of the anonymous namespace, then ";
   if (involved[0]->has_anonymous_type) return "move its type out of the anonymous namespace, then ";
-  if (involved[0]->read_only) return "drop its const, then ";
-  return any(involved, is_unregistered) ? "make it static, then " : "";
+  return involved[0]->read_only ? "drop its const, then " : "";
 }
 
 // CUDA's reads of a shared variable find the copy that kernels changed, if there is just one. No other

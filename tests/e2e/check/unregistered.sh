@@ -32,7 +32,7 @@ for clang in clang++ clang++-19; do
       check_json $files && expect_same_in_full $files
       expect_findings "split error level" "split error scale<int>"
       expect_json 'all(.findings[]; (.declaration.file | endswith("world.cuh")) and .readers[0].kernel == "far")'
-      expect_json 'all(.findings[]; .fix | startswith("make it static, then add CUCONST_SHARE"))'
+      expect_json 'all(.findings[]; .fix | startswith("add CUCONST_SHARE"))'
     done
     # The names have linkage, which proves as much as debug information does.
     strip library.so
