@@ -44,8 +44,8 @@ function(cuconst_library_part target)
   if(cuconst_gpu STREQUAL "HIP")
     target_compile_definitions(${target} PRIVATE __HIP_PLATFORM_AMD__)
   endif()
-  # A project that embeds cuconst often sets no build type.
-  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2>")
+  # A project that embeds cuconst often sets no build type. Quick is the type that scripts/test builds.
+  target_compile_options(${target} PRIVATE "$<$<OR:$<CONFIG:>,$<CONFIG:Quick>>:-O2>")
   # Standard headers are most of the cost of these small files, so each part is compiled as one.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

@@ -4,7 +4,10 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${CUCONST_BUILD_FOLDER:-$root/build}
+# Has the build type Quick, which optimises only the library. That takes a third of the time of a release build.
 # shellcheck disable=SC2034  # for the scripts that source this
+quick_build=$build/quick
+# shellcheck disable=SC2034
 build_packages=(g++ cmake make libelf-dev libdw-dev libzydis-dev libzycore-dev libzstd-dev liblz4-dev libzip-dev
   zlib1g-dev libcli11-dev nlohmann-json3-dev)
 
@@ -65,10 +68,11 @@ find_nvcc() {
 
 have_gpu() { nvidia-smi -L 2>/dev/null | grep '^GPU' >/dev/null; }
 
+# configure FOLDER [CMAKE ARGUMENTS...]
 configure() {
   mkdir -p "$build"
   find_nvcc
-  cmake -S "$root" -B "$build" --log-level=WARNING -DCUCONST_BUILD_LIBRARY=ON -DCUCONST_BUILD_TOOL=ON "$@" >/dev/null
+  cmake -S "$root" -B "$1" --log-level=WARNING -DCUCONST_BUILD_LIBRARY=ON -DCUCONST_BUILD_TOOL=ON "${@:2}" >/dev/null
 }
 
 compile() { cmake --build "$1" --parallel "$(nproc)" "${@:2}" -- --quiet; }
