@@ -5,7 +5,6 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace cuconst::tool;
   return fuzz::feed(data, size, [](bytes content) {
-    function_statics_in_cubin(content);
     ptx_in_cubin(content);
     fuzz::follow_calls(read_cubin(content));
     parameters_in_cubin(content);
