@@ -9,7 +9,7 @@ PATH=$(dirname "$NVCC"):$PATH
 need() { for program; do command -v "$program" >/dev/null || skip "no $program"; done; }
 
 # snippet NAME: prints the manual's block that is marked "run by SCRIPT as NAME".
-snippet() { python3 "$here/snippets.py" "$CUCONST_SOURCE" --print "$1"; }
+snippet() { python3 "$here/snippets.py" "$CUCONST_SOURCE" "$1"; }
 
 # copy_repository FOLDER
 copy_repository() {

@@ -1,5 +1,7 @@
 """Compiles or runs each fenced block of the README and docs/, by its language, and follows each link.
 
+usage: snippets.py ROOT [NAME]   With a NAME, it only prints that block.
+
 A comment on the line before a block changes that:
   <!-- new file -->        the C++ blocks of a page are one file, and this begins another
   <!-- output of CASE -->  the block is a command and lines of its output, for a program in tests/cases
@@ -37,12 +39,11 @@ def check_diff(text: str) -> None:
             sys.exit(f"examples/{twin} lacks: {line}")
 
 
-def check_output(case: Path, text: str, has_gpu: bool) -> None:
+def check_output(case: Path, text: str) -> None:
     command, *lines = text.splitlines()
-    if "cuconst run" in command and not has_gpu:
-        return
-    subprocess.run(["env", "NVCCFLAGS=-g", case.parent / "build", case.name, "build"], check=True)
-    printed = subprocess.run(["bash", "-c", command[2:] + " 2>&1"], capture_output=True, text=True).stdout
+    # The case plays its trace, so `cuconst run` needs no GPU.
+    script = f'. "$CUCONST_SOURCE/tests/e2e/run/lib.sh"; use_traced_case {case.name} build; {command[2:]}'
+    printed = subprocess.run(["bash", "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
     for line in lines:
         if line not in printed.replace(f"{case}/", ""):
             sys.exit(f"'{command}' did not print: {line}\n{printed}")
@@ -73,7 +74,7 @@ def check_script(root: Path, note: str) -> None:
         sys.exit(f"{script} does not take the block {name}")
 
 
-def main(root: Path, has_gpu: bool) -> None:
+def main(root: Path) -> None:
     project = PROJECT
     for page in pages(root):
         check_links(page)
@@ -82,7 +83,7 @@ def main(root: Path, has_gpu: bool) -> None:
             if note.startswith("run by "):
                 check_script(root, note)
             elif note.startswith("output of "):
-                check_output(root / "tests/cases" / note.split()[-1], text, has_gpu)
+                check_output(root / "tests/cases" / note.split()[-1], text)
             elif language == "cpp":
                 sources += [""] if note == "new file" else []
                 sources[-1] += text
@@ -102,7 +103,7 @@ def main(root: Path, has_gpu: bool) -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[2] == "--print":
-        sys.stdout.write(named_block(Path(sys.argv[1]), sys.argv[3]))
+    if len(sys.argv) > 2:
+        sys.stdout.write(named_block(Path(sys.argv[1]), sys.argv[2]))
     else:
-        main(Path(sys.argv[1]), sys.argv[2] == "yes")
+        main(Path(sys.argv[1]))

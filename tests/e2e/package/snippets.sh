@@ -2,7 +2,7 @@
 # Every snippet in the manual works against an installed tree.
 # shellcheck source=tests/e2e/package/lib.sh
 . "$CUCONST_SOURCE/tests/e2e/package/lib.sh"
-[[ -x $CUCONST ]] || skip "the cuconst command was not built"
+[[ -d $CUCONST_BUILD/trace ]] || skip "the cuconst command was not built, or not with its observer"
 need pkg-config
 
 snippet rule >rule.cpp
@@ -13,7 +13,4 @@ cp -r "$CUCONST_SOURCE"/examples/* .
 PKG_CONFIG_PATH=$(dirname "$(find "$work/installed" -name cuconst.pc)")
 PATH=$work/installed/bin:$PATH
 export PATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH=$work/installed
-unset NVCC
-gpu=no
-if have_gpu; then gpu=yes; fi
-python3 "$here/snippets.py" "$CUCONST_SOURCE" "$gpu"
+python3 "$here/snippets.py" "$CUCONST_SOURCE"
