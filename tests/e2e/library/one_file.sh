@@ -32,6 +32,7 @@ if [[ -x $CUCONST ]]; then
 fi
 
 # The README's snippet, as a header of two files.
+# shellcheck disable=SC2016
 sed -n '/^```diff/,/^```/s/^[ +]//p' cuconst/README.md >world.cuh
 expect_text world.cuh CUCONST_SHARE
 printf '#include "reader.cuh"\n#include "world.cuh"\nDEFINE_READER(far, gravity)\n' >far.cu

@@ -87,12 +87,19 @@ $link_app
 add_executable(separable main.cu kernels.cu)
 set_target_properties(separable PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 target_link_libraries(separable cuconst::cuconst_static)
-install(TARGETS separable)
+add_executable(repaired main.cu kernels.cu)
+target_link_libraries(repaired cuconst::cuconst)
+cuconst_repair(repaired SHARE gravity missing)
+install(TARGETS separable repaired)
 PROJECT
   cmake_install "-DCMAKE_PREFIX_PATH=$work/moved tree"
   expect_text out --ignore-host-info
   expect_right installed/bin/app
   expect_right installed/bin/separable
+  expect_status 0 installed/bin/repaired
+  expect_text out 9.5
+  expect_text err "'missing' was to be shared"
+  expect_no_text err "'gravity'"
   ;;
 cpm-and-export)
   make_upstream

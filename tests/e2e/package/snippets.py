@@ -2,6 +2,8 @@
 
 usage: snippets.py ROOT [NAME]   With a NAME, it only prints that block.
 
+The C++ of a page also runs, if pages/ has a main function for it.
+
 A comment on the line before a block changes that:
   <!-- new file -->        the C++ blocks of a page are one file, and this begins another
   <!-- output of CASE -->  the block is a command and lines of its output, for a program in tests/cases
@@ -14,6 +16,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+HERE = Path(__file__).parent
 BLOCK = re.compile(r"^(?:<!-- ([^\n]*) -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PROJECT = """cmake_minimum_required(VERSION 3.25)
 project(snippets LANGUAGES CXX)
@@ -29,7 +32,14 @@ def shell(command: str) -> None:
 
 def compile_cuda(source: str) -> None:
     Path("snippet.cu").write_text(source)
-    shell("nvcc -Werror all-warnings $(pkg-config --cflags cuconst) -c snippet.cu")
+    shell("nvcc -Werror all-warnings -Xcompiler -ffunction-sections $(pkg-config --cflags cuconst) -c snippet.cu")
+
+
+def run_on_fake(source: str) -> None:
+    compile_cuda(source)
+    # Functions that main does not call may need more than the fake has.
+    link = f'nvcc "{Path.cwd()}/snippet.o" $(pkg-config --libs cuconst) -Xlinker --gc-sections'
+    shell(f'. "{HERE}/lib.sh"; use_fake; {link}; ./a.out')
 
 
 def check_diff(text: str) -> None:
@@ -95,6 +105,9 @@ def main(root: Path) -> None:
                 check_diff(text)
             elif language != "text":
                 sys.exit(f"{page.name}: nothing tests this block:\n{text}")
+        caller = HERE / "pages" / f"{page.stem}.cu"
+        if caller.exists():
+            run_on_fake(sources.pop(0) + caller.read_text())
         for source in filter(None, sources):
             compile_cuda(source)
     Path("project").mkdir()

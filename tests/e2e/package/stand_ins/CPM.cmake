@@ -1,4 +1,4 @@
-# CPM is in no package registry. For a git repository, it sets the OPTIONS as plain variables and calls FetchContent.
+# Stands in for CPM, which Debian does not package. For a git repository, that sets the OPTIONS as plain variables and calls FetchContent.
 include(FetchContent)
 function(CPMAddPackage)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;GIT_REPOSITORY;GIT_TAG" OPTIONS)
