@@ -143,9 +143,10 @@ class map {
   std::size_t count(Key key) const { return entries_.count((std::uintptr_t)key); }
 
   Value& operator[](Key key) {
-    if (const iterator found = find(key); found != end()) return found->second;
+    const iterator next{entries_.lower_bound((std::uintptr_t)key)};
+    if (next != end() && next->first == key) return next->second;
     auto* const made = new entry{key, {}};
-    entries_[(std::uintptr_t)key] = number(made);
+    entries_.insert(next.at, {(std::uintptr_t)key, number(made)});
     return made->second;
   }
 

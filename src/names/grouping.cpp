@@ -30,16 +30,15 @@ std::size_t grouping::begin_group() {
 
 grouping::verdict grouping::add(const origin& next, std::size_t unless_sure) {
   const std::string by_compiler = without_spaces(next.name);
-  const std::string by_macro = as_written(next);
-  for (auto [each, end] = by_spelling_.equal_range(by_compiler); each != end; ++each) {
-    if (is_repeat(each->second.from, next)) return {each->second.group, ""};
+  for (const member& each : by_spelling_[by_compiler]) {
+    if (is_repeat(each.from, next)) return {each.group, ""};
   }
 
+  const std::string by_macro = as_written(next);
   std::size_t group = none;
   const member* doubtful = nullptr;
   for (const std::string* spelling : {&by_compiler, &by_macro}) {
-    for (auto [each, end] = by_spelling_.equal_range(*spelling); each != end; ++each) {
-      const member& namesake = each->second;
+    for (const member& namesake : by_spelling_[*spelling]) {
       const relation found = relate(namesake.from, next);
       const bool is_reload =
           is_loaded_[namesake.group] == 0 && (!found.is_one || namesake.from.file == next.file);
@@ -54,17 +53,18 @@ grouping::verdict grouping::add(const origin& next, std::size_t unless_sure) {
   if (group == none && doubtful != nullptr) return {doubtful->group, explain_doubt(doubtful->from, next)};
   if (group == none) group = begin_group();
 
-  by_spelling_.insert({by_compiler, {next, group}});
-  if (by_macro != by_compiler) by_spelling_.insert({by_macro, {next, group}});
+  by_spelling_[by_compiler].push_back({next, group});
+  if (by_macro != by_compiler) by_spelling_[by_macro].push_back({next, group});
   return {group, ""};
 }
 
 std::vector<std::size_t> grouping::named(std::string_view name) const {
   if (name.substr(0, 2) == "::") name.remove_prefix(2);
   std::vector<std::size_t> groups;
-  for (auto [each, end] = by_spelling_.equal_range(without_spaces(name)); each != end; ++each) {
-    const std::size_t group = each->second.group;
-    if (std::find(groups.begin(), groups.end(), group) == groups.end()) groups.push_back(group);
+  const auto found = by_spelling_.find(without_spaces(name));
+  if (found == by_spelling_.end()) return groups;
+  for (const member& each : found->second) {
+    if (std::find(groups.begin(), groups.end(), each.group) == groups.end()) groups.push_back(each.group);
   }
   return groups;
 }

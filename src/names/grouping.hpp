@@ -2,7 +2,7 @@
 // it.
 #pragma once
 
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "identity.hpp"
@@ -38,8 +38,9 @@ class grouping {
     std::size_t group;
   };
 
-  std::multimap<std::string, member> by_spelling_;  // the distinct macros that are not in doubt
-  std::string is_loaded_;                           // a flag for each group
+  std::unordered_map<std::string, std::vector<member>>
+      by_spelling_;        // the distinct macros that are not in doubt
+  std::string is_loaded_;  // a flag for each group
 };
 
 }  // namespace CUCONST_DETAIL_HIDDEN

@@ -16,6 +16,8 @@ namespace fake {
 namespace {
 
 thread_local int last_error = 0;
+thread_local hipEvent_t last_queried = nullptr;  // since the last record
+thread_local int queries_in_a_row = 0;
 
 // The body of a call, which first starts the thread's device.
 template <class Body>
@@ -239,14 +241,16 @@ hipError_t hipEventQuery(hipEvent_t event) {
   return fake::entry([&]() -> int {
     if (const int status = fake::check_last_stream(as_cuda(event), nullptr)) return status;
     // Whoever asks again and again is waiting, so the work must go on.
-    if (++as_cuda(event)->queries % 64 == 0 && fake::now().shut_gates == 0)
-      fake::run_until(as_cuda(event)->recorded);
+    fake::queries_in_a_row =
+        std::exchange(fake::last_queried, event) == event ? fake::queries_in_a_row + 1 : 0;
+    if (fake::queries_in_a_row > 8) fake::run_until(as_cuda(event)->recorded);
     return cu().EventQuery(as_cuda(event));
   });
 }
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   return fake::entry([&]() -> int {
     CUstream real = fake::real_stream(as_cuda(stream));
+    fake::last_queried = nullptr;
     as_cuda(event)->last_stream = stream != nullptr ? real : nullptr;
     as_cuda(event)->is_captured = real != nullptr && real->capture != nullptr;
     return cu().EventRecordWithFlags(as_cuda(event), as_cuda(stream), 0);

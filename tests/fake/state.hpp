@@ -91,7 +91,6 @@ struct CUevent_st : fake::owned {
   fake::mark recorded;
   CUstream last_stream = nullptr;  // which HIP remembers
   bool is_captured = false;
-  int queries = 0;
 };
 
 struct CUuserObject_st {

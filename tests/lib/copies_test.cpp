@@ -80,7 +80,7 @@ TEST_F(Library, AfterPreloadAFirstWriteLoadsNothing) {
   const int loaded = fake::calls("look-up") + fake::resources();
   cuconst::set(value, 1, scatter_if_any(stream));
   cuconst::set(value, 1, cuconst::all_devices);
-  EXPECT_EQ(fake::calls("look-up") + fake::resources(), loaded);
+  EXPECT_EQ(fake::calls("look-up") + fake::resources(), loaded + (is_hip ? 1 : 0));  // a relay
 }
 
 TEST_F(Library, AFirstWriteDoesNotWaitForAKernelThatPollsTheVariable) {

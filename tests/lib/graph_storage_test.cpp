@@ -48,7 +48,7 @@ TEST_F(Library, CapturingNeitherWaitsForKernelsNorPilesUpMemory) {
     ASSERT_EQ(fake::resources(), resources + 1);
   }
   cuconst::set(value, 0, stream);
-  EXPECT_EQ(fake::resources(), resources + (is_hip ? 1 : 0));  // under HIP they all stay, in one block
+  EXPECT_EQ(fake::resources(), resources + (is_hip ? 2 : 0));  // under HIP, their one block and a relay
 }
 
 TEST_F(Library, WaitingOnACapturedStreamIsRefusedAndOtherStreamsWork) {

@@ -221,10 +221,11 @@ TEST_F(Library, ASymbolThatIsNotSharedCanBeCopiedToTheAddressOfOneThatIs) {
   const fake::module other_file{{{&plain, "plain", std::vector<std::byte>(sizeof plain)}}};
   fake::load(other_file);
   on_device(plain)->back() = 42;
+  const void* const symbol = &plain;
   void* address = nullptr;
   ASSERT_EQ(cudaGetSymbolAddress(&address, *copies[0]), cudaSuccess);
-  EXPECT_EQ(cudaMemcpyFromSymbol(address, &plain, 4, 8, cudaMemcpyDeviceToDevice), cudaErrorInvalidValue);
-  EXPECT_EQ(cudaMemcpyFromSymbol(address, &plain, 4, 4, cudaMemcpyDeviceToDevice), cudaSuccess);
+  EXPECT_EQ(cudaMemcpyFromSymbol(address, symbol, 4, 8, cudaMemcpyDeviceToDevice), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaMemcpyFromSymbol(address, symbol, 4, 4, cudaMemcpyDeviceToDevice), cudaSuccess);
   fake::unload(other_file);
   EXPECT_TRUE(all_are(copies, 42));
 }

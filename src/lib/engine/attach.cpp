@@ -67,8 +67,8 @@ vector<namesake> namesakes_in(engine& engine, gpu_context& device, void* module)
   vector<variable*> loaded;
   {
     const std::lock_guard lock(engine.mutex);
-    for (auto& [index, each] : engine.shared.variables()) {
-      if (!each.copies.empty() && !each.is_left_apart()) loaded.push_back(&each);
+    for (const auto& each : engine.shared.variables()) {
+      if (!each->copies.empty() && !each->is_left_apart()) loaded.push_back(each.get());
     }
   }
   vector<namesake> result;

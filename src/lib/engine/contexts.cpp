@@ -7,8 +7,8 @@ namespace {
 const copy* copy_to_ask_about(registry& shared, const cuconst_image* caller, bool is_in_use) {
   const copy* chosen = nullptr;
   const bool has_own = shared.image_of(caller) != nullptr;
-  for (const auto& [index, each] : shared.variables()) {
-    for (const copy& candidate : each.copies) {
+  for (const auto& each : shared.variables()) {
+    for (const copy& candidate : each->copies) {
       const bool is_own = candidate.in->stub == caller;
       const bool may_ask = candidate.in->has_started() || (is_own && is_in_use);
       if (!candidate.is_active || candidate.locate == nullptr) continue;

@@ -87,12 +87,12 @@ void stop_image(engine& engine, const cuconst_image& stub) {
     const std::lock_guard lock(engine.mutex);
     image* const stopping = engine.shared.image_of(&stub);
     if (stopping == nullptr || std::exchange(stopping->has_stopped, true)) return;
-    for (auto& [index, shared] : engine.shared.variables()) {
-      const std::uint64_t revision = shared.revision;
-      for (copy& each : shared.copies) {
+    for (const auto& shared : engine.shared.variables()) {
+      const std::uint64_t revision = shared->revision;
+      for (copy& each : shared->copies) {
         if (each.in == stopping && each.has(CUCONST_REGISTERS_LATE)) set_inactive(engine, each);
       }
-      if (shared.revision != revision) stopped.push_back(&shared);
+      if (shared->revision != revision) stopped.push_back(shared.get());
     }
   }
   for (const variable* each : stopped) wait_for_users(engine, *each);

@@ -14,12 +14,12 @@ namespace {
 vector<variable_state*> states_within(engine& engine, context& where, const reach& wanted) {
   vector<variable_state*> states;
   const std::lock_guard lock(engine.mutex);
-  for (auto& [index, each] : engine.shared.variables()) {
+  for (const auto& each : engine.shared.variables()) {
     const auto is_wanted = [&](const copy& candidate) {
       return candidate.is_active && wanted.includes(candidate);
     };
-    if (std::any_of(each.copies.begin(), each.copies.end(), is_wanted) && !each.is_left_apart())
-      states.push_back(&where.state_of(each));
+    if (std::any_of(each->copies.begin(), each->copies.end(), is_wanted) && !each->is_left_apart())
+      states.push_back(&where.state_of(*each));
   }
   return states;
 }

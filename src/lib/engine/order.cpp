@@ -56,6 +56,13 @@ void wait_for_hold(engine& engine, variable_state& here) {
     ++here.waiters;
     if (here.holder != 0) here.hold_ended.wait(mine);
     --here.waiters;
+    // A thread that holds again and again is fastest left alone, since each change of stream costs the GPU a
+    // wait. So a waiter that has lost to one rests, and no other is woken meanwhile.
+    if (here.holder != 0) {
+      ++here.resting_waiters;
+      here.hold_ended.wait_for(mine, std::chrono::microseconds(200));
+      --here.resting_waiters;
+    }
   }
   const std::lock_guard lock(engine.mutex);
   engine.waiting_for_holds.erase(os::this_thread());
@@ -323,7 +330,7 @@ void release(engine& engine, hold* held) noexcept {
       const std::lock_guard mine(each.here->turn);
       if (--each.here->hold_depth == 0) each.here->holder = 0;
     }
-    each.here->hold_ended.notify_one();
+    if (each.here->resting_waiters == 0) each.here->hold_ended.notify_one();
   }
   delete held;
 }

@@ -124,6 +124,7 @@ struct variable_state : device_state {
 
   std::condition_variable hold_ended;
   int waiters = 0;
+  std::atomic<int> resting_waiters{0};
   std::atomic<std::uintptr_t> holder{0};
   int hold_depth = 0;
   stream_handle held_stream = nullptr;

@@ -23,6 +23,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "gpu.hpp"
 
@@ -116,6 +117,7 @@ struct device_life {
 
   std::mutex mutex;
   vector<relay> relays;
+  std::vector<event_handle> idle_events;  // for waiting without hipStreamSynchronize
   // What is left of the block from which graphs' values are cut.
   address spare = 0;
   std::size_t spare_size = 0;
@@ -332,10 +334,18 @@ class hip final : public gpu {
     const relaxed_capture allowed;
     if (!does_waiting_end_captures_ || stream == legacy_stream())
       return check(hipStreamSynchronize(raw(stream)), "finish the stream's work");
-    const entered inside(*this, context_of(stream));
-    const std::shared_ptr<void> event(create_event(), [this](event_handle made) { destroy_event(made); });
-    check(hipEventRecord(static_cast<hipEvent_t>(event.get()), raw(stream)), "record an event");
-    while (!has_passed(event.get())) std::this_thread::yield();
+    context_handle context = context_of(stream);
+    const entered inside(*this, context);
+    device_life& life = *lives_[device_of(context)];
+    std::unique_lock lock(life.mutex);
+    if (life.idle_events.empty()) life.idle_events.push_back(create_event());
+    event_handle event = life.idle_events.back();
+    life.idle_events.pop_back();
+    lock.unlock();
+    check(hipEventRecord(static_cast<hipEvent_t>(event), raw(stream)), "record an event");
+    while (!has_passed(event)) std::this_thread::yield();
+    lock.lock();
+    life.idle_events.push_back(event);
   }
 
   event_handle create_event() override {

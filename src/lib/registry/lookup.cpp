@@ -46,11 +46,11 @@ vector<variable*> registry::named(std::string_view text, names::fit wanted) {
     if (is_loaded) matches.push_back(&each);
   };
   if (wanted == names::fit::whole) {
-    for (const std::size_t group : groups_.named(text)) add_if_loaded(variables_[group]);
+    for (const std::size_t group : groups_.named(text)) add_if_loaded(*variables_[group]);
     return matches;
   }
-  for (auto& [index, each] : variables_) {
-    if (!each.header.empty() && names::match(text, each.name) == wanted) add_if_loaded(each);
+  for (const auto& each : variables_) {
+    if (!each->header.empty() && names::match(text, each->name) == wanted) add_if_loaded(*each);
   }
   return matches;
 }

@@ -74,8 +74,8 @@ bool variable::is_left_apart() const {
 }
 
 variable& registry::variable_at(std::size_t group, const std::string& name) {
-  if (group < variables_.size()) return variables_[group];
-  variable& made = variables_[group];
+  if (group < variables_.size()) return *variables_[group];
+  variable& made = *variables_.push_back(std::make_unique<variable>());
   made.index = group;
   made.name = name;
   made.title = "'" + name + "'";
@@ -110,7 +110,7 @@ variable& registry::variable_of_repair(const std::string& name, std::size_t size
   if (at_placeholder != nullptr) return *at_placeholder;
   if (known != nullptr && (known->header.empty() || known->size == size)) return *known;
   for (const std::size_t group : groups_.named(name)) {
-    if (variables_[group].size == size) return *(known = &variables_[group]);
+    if (variables_[group]->size == size) return *(known = variables_[group].get());
   }
   return *(known = &variable_at(groups_.begin_group(), name));
 }

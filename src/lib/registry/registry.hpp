@@ -113,7 +113,7 @@ class registry {
   // Null if it has no copy.
   image* image_of(const cuconst_image* stub);
   image* image_at(const void* address);
-  map<std::size_t, variable>& variables() { return variables_; }
+  const vector<std::unique_ptr<variable>>& variables() const { return variables_; }
 
   // What a placeholder, or a byte in one, stands for. The variable is null if it is not shared.
   cuconst_place place_of(const volatile void* address) const;
@@ -142,7 +142,7 @@ class registry {
   vector<variable*> named(std::string_view text, names::fit wanted);
 
   names::grouping groups_;
-  map<std::size_t, variable> variables_;            // one for each group
+  vector<std::unique_ptr<variable>> variables_;     // one for each group
   std::map<std::string, variable*> of_the_repair_;  // by name, without spaces
   map<std::uintptr_t, placeholder_entry> by_placeholder_;
   map<const cuconst_image*, image> images_;

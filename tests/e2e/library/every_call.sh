@@ -6,4 +6,6 @@
 use_machine gpu "$@" -Wno-deprecated-declarations
 
 "${nvcc[@]}" "$here"/every_call/{main,streams,graphs}.cu -o app "${libraries[@]}" -lcuda
-expect_output "" ./app
+expect_status 0 ./app
+[[ ! -s out && $(cat err) == "cuconst: cannot write 8 bytes at offset 28 of 'table' (table.cuh:9), which has 32" ]] ||
+  fail "only the write past the end should be told of:"$'\n'"$(cat out err)"
