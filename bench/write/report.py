@@ -1,4 +1,4 @@
-"""Turns the output of `run` into the manual's table, on standard output, and its plot.
+"""Turns the output of `run` into the manual's tables, on standard output, and its plot.
 
 usage: report.py PLOT.svg < results.tsv
 """
@@ -66,18 +66,55 @@ def table(results: Results) -> str:
         ("Busy: `set`", "busy", "set"),
     ]
     rows = [["Copies", "Bytes", *(title for title, _, _ in columns)], ["---"] * (len(columns) + 2)]
-    for copies in (8, 16, 1, 64):
-        for size in (8, 64, 640, 4096, 61440):
+    for copies in (1, 8, 16, 64):
+        for size in (64, 640, 61440):
             found = (results.get((where, copies, size, way)) for _, where, way in columns)
             rows.append([str(copies), f"{size:,}", *(f"{each[1]:.2f}" if each else "" for each in found)])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def busy_table(results: Results) -> str:
+    """Against the loop from the same kind of memory."""
+    lines = ["| More streams | Hardware queues | CUDA's call | From pageable memory | `set` |", "|---|---|---|---|---|"]
+    for streams, queues in ((0, 8), (2, 8), (5, 8), (12, 8), (0, 1), (0, 32)):
+        where = "busy" if (streams, queues) == (0, 8) else f"busy, {streams} more streams, {queues} queues"
+        pairs = (("cudaMemcpyToSymbol", "loop"), ("cudaMemcpyToSymbol, pageable", "loop, pageable"), ("set", "loop"))
+        ratios = (results[where, 16, 64, ours][1] / results[where, 16, 64, loop][1] for ours, loop in pairs)
+        lines.append(f"| {streams} | {queues} | {' | '.join(f'{each:.2f}' for each in ratios)} |")
+    return "\n".join(lines)
+
+
+def other_table(results: Results) -> str:
+    # What it says, what the baseline is, the group, and the ways of both.
+    rows = [
+        ("A launch through its wrapper", "CUDA's own", ("cudaLaunchKernel", 1, 64), "wrapped", "plain"),
+        ("`cudaMemcpyAsync` to other memory", "CUDA's own", ("cudaMemcpyAsync", 1, 64), "wrapped", "plain"),
+        ("A write of a variable that is not shared", "CUDA's own", ("cudaMemcpyToSymbolAsync", 1, 64), "wrapped", "plain"),
+        ("Host time to queue 4 MB from pinned memory, 16 copies", "The loop", ("host time", 16, 4 << 20), "cudaMemcpyToSymbol", "loop"),
+        ("12,800 writes from 64 threads, 8 copies", "One thread", ("12,800 writes", 8, 64), "64 threads", "one thread"),
+        ("6,400 holds and launches from 32 threads, 2 copies", "Behind one mutex", ("6,400 holds from 32 threads", 2, 8), "hold", "behind one mutex"),
+        ("`hold` and a launch, 16 copies", "`set`", ("hold", 16, 8), "hold", "set"),
+        ("A batch of 16 neighbouring scalars, 16 copies", "The loop", ("neighbours", 16, 64), "batch", "loop"),
+        ("A batch of 16 scattered scalars, 16 copies", "The loop", ("scattered", 16, 64), "batch", "loop"),
+        ("Start-up with 1,000 variables in 64 files", "100 variables", ("start-up", 64, 4), "1000 variables", "100 variables"),
+        ("Start-up with 2,000 instances of a template in 20 files", "200 instances", ("start-up", 20, 4), "2000 instances", "200 instances"),
+        ("`find` among 1,000 variables", "100 variables", ("look-up", 64, 4), "1000 variables", "100 variables"),
+        ("`attach` and its end, with 1,000 shared variables", "100 variables", ("attach", 1, 4), "1000 variables", "100 variables"),
+        ("The same with 100, beside 1,000 attached modules", "No others", ("attach", 1, 4), "100 variables, 1000 modules", "100 variables"),
+        ("A write to 1,000 attached modules", "100 modules", ("write to attached", 1, 4), "1000 modules", "100 modules"),
+    ]
+    lines = ["| Measurement | Baseline | Its microseconds | Ratio |", "|---|---|---|---|"]
+    for what, baseline, (where, copies, size), ours, theirs in rows:
+        time, ratio = results[where, copies, size, theirs][0], results[where, copies, size, ours][1]
+        lines.append(f"| {what} | {baseline} | {time:,.{0 if time > 99 else 1}f} | {ratio:.{3 if 1 < ratio < 1.1 else 2}f} |")
+    return "\n".join(lines)
 
 
 def main() -> None:
     rows = (line.rstrip("\n").split("\t") for line in sys.stdin)
     results = {(row[0], int(row[1]), int(row[2]), row[3]): (float(row[4]), float(row[5])) for row in rows}
     Path(sys.argv[1]).write_text(plot(results))
-    print(table(results))
+    print(table(results), busy_table(results), other_table(results), sep="\n\n")
 
 
 if __name__ == "__main__":
