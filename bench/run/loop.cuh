@@ -13,7 +13,7 @@ static __global__ void spin() {
   }
 }
 
-static void upload(const parameters& value, bool wait) {
+static inline void upload(const parameters& value, bool wait) {
   if (wait) {
     cudaMemcpyToSymbol(current, &value, sizeof value);
   } else {

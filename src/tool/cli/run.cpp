@@ -180,7 +180,7 @@ command run_command() {
       {"--error-exitcode", &options->error_exitcode, "N", "Exit with status N if there is any finding"});
   arguments.push_back({"program", &options->program, "PROGRAM", "The program to run, and its arguments"});
   return {"run",
-          "Run a program, and find stale or unwritten copies and refused uploads",
+          "Run a program, and find launches that read a wrong or racing constant",
           R"(Examples:
   cuconst run -- build/app --steps 100
   cuconst run -- python3 train.py

@@ -232,4 +232,17 @@ std::unordered_map<std::string, std::vector<std::uint32_t>> parameters_in_cubin(
   return result;
 }
 
+// A cubin ends with its table of sections, or with that of segments.
+std::uint64_t cubin_size(const void* image) {
+  if (bytes(image, SELFMAG).text() != ELFMAG) return 0;
+  const auto header = bytes(image, sizeof(Elf64_Ehdr)).read<Elf64_Ehdr>(0);
+  // Where the header has no room for the number of sections, the first section has it.
+  const std::uint64_t sections =
+      header.e_shnum != 0 || header.e_shoff == 0
+          ? header.e_shnum
+          : bytes(image, header.e_shoff + sizeof(Elf64_Shdr)).read<Elf64_Shdr>(header.e_shoff).sh_size;
+  return std::max(header.e_shoff + sections * sizeof(Elf64_Shdr),
+                  header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr));
+}
+
 }  // namespace cuconst::tool

@@ -58,4 +58,7 @@ std::string ptx_in_cubin(bytes content);
 // The sizes of each kernel's parameters, by device name.
 std::unordered_map<std::string, std::vector<std::uint32_t>> parameters_in_cubin(bytes content);
 
+// The size of an image in memory that is known to be sound, or 0 if it is no cubin.
+std::uint64_t cubin_size(const void* image);
+
 }  // namespace cuconst::tool

@@ -211,4 +211,21 @@ bytes unpack(const fatbin_entry& entry, std::string& buffer) {
   return bytes(buffer).sub(entry.part_offset, entry.part_size);
 }
 
+bool is_fatbin(bytes start) { return start.read<std::uint32_t>(0) == container_magic; }
+
+std::string fatbin_of(std::uint16_t kind, bytes content) {
+  entry_header header{};
+  header.kind = kind;
+  header.header_size = sizeof header;
+  header.payload_size = content.size();
+  std::string container(fatbin_header_size + sizeof header, '\0');
+  const bytes headers(container);
+  headers.patch(0, container_magic);
+  headers.patch<std::uint16_t>(4, 1);
+  headers.patch<std::uint16_t>(6, fatbin_header_size);
+  headers.patch<std::uint64_t>(8, sizeof header + content.size());
+  headers.patch(fatbin_header_size, header);
+  return container.append(content.text());
+}
+
 }  // namespace cuconst::tool

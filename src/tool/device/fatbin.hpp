@@ -70,4 +70,10 @@ bool is_compressed(const fatbin_entry& entry);
 // An entry's content: its own bytes or, if they are compressed, bytes in `buffer`.
 bytes unpack(const fatbin_entry& entry, std::string& buffer);
 
+// Whether these first four bytes are those of a container.
+bool is_fatbin(bytes start);
+
+// A container with this one entry.
+std::string fatbin_of(std::uint16_t kind, bytes content);
+
 }  // namespace cuconst::tool

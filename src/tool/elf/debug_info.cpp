@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <new>
@@ -231,17 +232,21 @@ debug_info::debug_info(const std::string& path) : reader_(std::make_unique<reade
 debug_info::debug_info(const elf_file& elf) : reader_(std::make_unique<reader>(elf)) {}
 debug_info::~debug_info() = default;
 
-source_line debug_info::line_of(std::uint64_t code) {
+source_line debug_info::line_of(std::uint64_t code, std::string_view kernel) {
   reader::unit* unit = reader_->unit_of(code);
   Dwarf_Line* row = unit != nullptr ? dwarf_getsrc_die(&unit->lines, code) : nullptr;
   if (row == nullptr) return {};
   source_line place{normalised(unit->lines, dwarf_linesrc(row, nullptr, nullptr))};
   dwarf_lineno(row, &place.line);
-  if (!is_library_header(place.file)) return place;
+  if (!is_library_header(place.file) && kernel.empty()) return place;
   std::vector<Dwarf_Die> calls;
   collect_inlined_calls(unit->entries, code, calls, false);
   if (calls.empty()) collect_inlined_calls(unit->entries, code, calls, true);
-  for (; !calls.empty() && is_library_header(place.file); calls.pop_back()) {
+  const auto is_in_kernel = [&] {
+    const char* name = dwarf_diename(&calls.back());
+    return name != nullptr && std::string_view(name, std::strcspn(name, "<")) == kernel;
+  };
+  for (; !calls.empty() && (is_library_header(place.file) || is_in_kernel()); calls.pop_back()) {
     place = place_of(calls.back(), DW_AT_call_file, DW_AT_call_line);
   }
   return place;
@@ -297,7 +302,8 @@ bool is_library_header(std::string_view path) {
   const std::string_view name = base_name(path);
   const std::string_view folder = path.substr(0, path.size() - name.size());
   const bool is_ours = ends_with(folder, "/cuconst/detail/") || ends_with(folder, "/include/cuconst/");
-  return is_ours || name == "cuda_runtime.h" || name == "string_fortified.h";
+  return is_ours || ends_with(name, ".cudafe1.stub.c") || name == "cuda_runtime.h" ||
+         name == "device_functions.h" || name == "string_fortified.h";
 }
 
 std::string_view stem_of_nvcc_temporary(std::string_view path) {

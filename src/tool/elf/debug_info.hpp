@@ -55,7 +55,8 @@ class debug_info {
   debug_info& operator=(const debug_info&) = delete;
 
   // The line of the instruction at `code`. For code inlined from a library's header, the line that called it.
-  source_line line_of(std::uint64_t code);
+  // The inlined host function of a kernel, whose bare name is `kernel`, gives the line of its launch.
+  source_line line_of(std::uint64_t code, std::string_view kernel = {});
 
   // The name of the source file that was compiled to `code`, without its folder.
   std::string source_of(std::uint64_t code);

@@ -141,8 +141,8 @@ std::optional<field> host_code::field_of(std::uint64_t placeholder, const regist
   return code_->debug_info_at(module.constructor).field_of(placeholder, module.constructor, offset);
 }
 
-source_line host_code::own_line_of(std::uint64_t code) {
-  const source_line line = code != 0 ? code_->debug_info_at(code).line_of(code) : source_line{};
+source_line host_code::own_line_of(std::uint64_t code, std::string_view kernel) {
+  const source_line line = code != 0 ? code_->debug_info_at(code).line_of(code, kernel) : source_line{};
   return is_library_header(line.file) ? source_line{} : line;
 }
 

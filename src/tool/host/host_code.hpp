@@ -81,7 +81,7 @@ class host_code {
   source_line line_of(std::uint64_t code);
   // The same without looking for callers, for a frame of a call stack. Empty if the line is not the
   // program's.
-  source_line own_line_of(std::uint64_t code);
+  source_line own_line_of(std::uint64_t code, std::string_view kernel = {});
   // The part of a variable that holds the byte at `offset`.
   std::optional<field> field_of(std::uint64_t placeholder, const registered_module& module,
                                 std::uint64_t offset);

@@ -18,6 +18,7 @@ struct thread_state {
   caller who;
   handle new_graph = nullptr;
   handle new_node = nullptr;  // work on a stream that made a node was captured, and did not run
+  std::uint64_t began_at = clock::no_limit;  // work_order::now
 };
 
 struct api_call {
@@ -25,8 +26,8 @@ struct api_call {
   thread_state& thread;
   handle context;
   const void* packed;
-  // Only for a call that failed.
-  std::string_view function = {};
+  const char* function = "";
+  bool null_is_per_thread = false;  // as a stream
   int status = 0;
 
   // The first arguments, given their types.
@@ -41,8 +42,16 @@ struct api_call {
     return std::get<0>(arguments<T>());
   }
 
+  stream_name stream_named(handle id) const;
+  bool is_captured(handle stream_id) const;
+
   // Performs work that was put on a stream, or keeps it if the stream is being captured.
-  void submit(const work& what, host_memory::moment when = host_memory::moment::queued) const;
+  void submit(const work& what, handle stream_id) const;
+  // Performs a copy on the default stream that is complete when the call returns.
+  void submit_and_wait(const transfer& what) const;
+  // The call has waited for what was queued when it began.
+  void wait_for(handle stream_id) const;
+  void wait_for_context(handle which) const;
 
  private:
   template <class T>
@@ -66,10 +75,15 @@ struct call_handler {
 
 std::vector<call_handler> handlers_for_handles();
 std::vector<call_handler> handlers_for_streams();
+std::vector<call_handler> handlers_for_order();
 std::vector<call_handler> handlers_for_graphs();
 std::vector<call_handler> handlers_for_refused_calls();
 
-// Null if the function does not matter.
+// Null if the function does not matter. One that might, and is not known, leaves the run unjudged.
 const call_handler* handler_for(std::string_view function);
+
+inline bool is_per_thread_form(std::string_view function) {
+  return ends_with(function, "_ptds") || ends_with(function, "_ptsz");
+}
 
 }  // namespace cuconst::tool::observer

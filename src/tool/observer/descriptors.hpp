@@ -21,6 +21,13 @@ inline transfer fill_of(std::uint64_t to, std::uint64_t value, std::uint64_t ele
   return {to, count * element_size, transfer::source::pattern, value, rows, pitch};
 }
 
+// A stream's write of one word.
+inline transfer value_of(std::uint64_t to, std::uint64_t value, std::uint64_t size) {
+  transfer write = fill_of(to, value, size);
+  write.may_signal = true;
+  return write;
+}
+
 // Of a CUDA_MEMCPY2D, or of the first layer of one of its 3D relatives.
 template <class Descriptor>
 transfer rows_of(const Descriptor& what) {
@@ -51,16 +58,34 @@ transfer layers_of(const Descriptor& what) {
   return what.Depth == 1 ? result : transfer{result.to, (what.Depth - 1) * layer + result.extent().size};
 }
 
-template <class Take>
-void for_each_write_in(const CUstreamBatchMemOpParams* operations, unsigned count, Take take) {
+inline work_list work_of(const CUstreamBatchMemOpParams* operations, unsigned count) {
   constexpr unsigned atomic_reduction = 8;  // since CUDA 13.1
+  work_list all;
   for (unsigned index = 0; index < count; ++index) {
     const auto& write = operations[index].writeValue;
-    if (write.operation == CU_STREAM_MEM_OP_WRITE_VALUE_32) take(fill_of(write.address, write.value, 4));
-    if (write.operation == CU_STREAM_MEM_OP_WRITE_VALUE_64) take(fill_of(write.address, write.value64, 8));
-    // Its address follows the operation, the flags, the kind of reduction and the type.
-    if (unsigned{write.operation} == atomic_reduction) take(transfer{operations[index].pad[2], 8});
+    switch (unsigned{write.operation}) {
+      case CU_STREAM_MEM_OP_WRITE_VALUE_32:
+        all.emplace_back(value_of(write.address, write.value, 4));
+        break;
+      case CU_STREAM_MEM_OP_WRITE_VALUE_64:
+        all.emplace_back(value_of(write.address, write.value64, 8));
+        break;
+      case CU_STREAM_MEM_OP_WAIT_VALUE_32:
+      case CU_STREAM_MEM_OP_WAIT_VALUE_64:
+        all.emplace_back(hidden_wait{});
+        break;
+      case atomic_reduction:
+        // Its address follows the operation, the flags, the kind of reduction and the type.
+        all.emplace_back(transfer{operations[index].pad[2], 8});
+        break;
+      case CU_STREAM_MEM_OP_BARRIER:
+      case CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES:
+        break;
+      default:
+        all.emplace_back(unknown_work{"stream memory operation " + std::to_string(write.operation)});
+    }
   }
+  return all;
 }
 
 }  // namespace cuconst::tool::observer

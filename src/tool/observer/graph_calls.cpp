@@ -28,12 +28,33 @@ work_list fill_node(const api_call&, const void* parameters) {
 
 work_list batch_node(const api_call&, const void* parameters) {
   const auto& node = *static_cast<const CUDA_BATCH_MEM_OP_NODE_PARAMS*>(parameters);
-  work_list writes;
-  for_each_write_in(node.paramArray, node.count, [&](const transfer& write) { writes.emplace_back(write); });
-  return writes;
+  return work_of(node.paramArray, node.count);
 }
 
-work_list host_node(const api_call&, const void*) { return {host_function{}}; }
+// CUDA_MEMCPY_BATCH_NODE_PARAMS_V1, which headers before CUDA 13.5 lack.
+work_list copies_node(const void* parameters) {
+  struct copies {
+    std::size_t count;
+    const std::uint64_t* to;
+    const std::uint64_t* from;
+    const std::size_t* sizes;
+  };
+  const auto& node = *static_cast<const copies*>(parameters);
+  work_list all;
+  for (std::size_t each = 0; each < node.count; ++each)
+    all.emplace_back(copy_of(node.to[each], node.from[each], node.sizes[each]));
+  return all;
+}
+
+template <class Work>
+work_list event_node(const api_call&, handle event) {
+  return {Work{event}};
+}
+
+template <class Work>
+work_list plain_node(const api_call&, const void*) {
+  return {Work{}};
+}
 
 work_list child_node(const api_call& call, const void* graph) {
   call.process.recorded.note_child(call.thread.new_node);
@@ -43,8 +64,11 @@ work_list child_node(const api_call& call, const void* graph) {
 // CUgraphNodeParams, which headers before CUDA 12.2 lack: a type, and 16 bytes in, one of the forms above.
 work_list any_node(const api_call& call, const void* parameters) {
   constexpr std::size_t header_size = 16;
+  constexpr int conditional = 13;
+  constexpr int batch_of_copies = 14;
+  const int type = *static_cast<const int*>(parameters);
   const char* node = static_cast<const char*>(parameters) + header_size;
-  switch (*static_cast<const int*>(parameters)) {
+  switch (type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
       return kernel_node(call, node);
     case CU_GRAPH_NODE_TYPE_MEMCPY:
@@ -54,25 +78,48 @@ work_list any_node(const api_call& call, const void* parameters) {
     case CU_GRAPH_NODE_TYPE_BATCH_MEM_OP:
       return batch_node(call, node);
     case CU_GRAPH_NODE_TYPE_HOST:
-      return host_node(call, node);
+      return {host_function{}};
     case CU_GRAPH_NODE_TYPE_GRAPH:
       return child_node(call, *reinterpret_cast<const handle*>(node));
-    default:
+    case CU_GRAPH_NODE_TYPE_EVENT_RECORD:
+      return {event_record{*reinterpret_cast<const handle*>(node)}};
+    case CU_GRAPH_NODE_TYPE_WAIT_EVENT:
+      return {event_wait{*reinterpret_cast<const handle*>(node)}};
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL:
+      return {hidden_signal{}};
+    case CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT:
+      return {hidden_wait{}};
+    case CU_GRAPH_NODE_TYPE_EMPTY:
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+    case CU_GRAPH_NODE_TYPE_MEM_FREE:
       return {};
+    case conditional:
+      return {conditional_node{}};
+    case batch_of_copies:
+      return copies_node(node);
+    default:
+      return {unknown_work{"a graph node of type " + std::to_string(type)}};
   }
 }
 
 work_list read_node(const api_call& call, node_reader read, const void* parameters) {
   work_list what = read(call, parameters);
-  call.process.remember_stack(what);
+  call.process.prepare_for_graph(what, false);
   return what;
 }
 
-// `Edges` are the arguments between the graph and the node's parameters.
-template <node_reader Read, class... Edges>
+template <class... EdgeData>
+void add_empty(const api_call& call) {
+  const auto all = call.arguments<handle*, handle, const handle*, EdgeData..., std::size_t>();
+  call.process.recorded.place_node(*std::get<0>(all), std::get<2>(all),
+                                   std::get<sizeof...(EdgeData) + 3>(all));
+}
+
+template <node_reader Read, class... EdgeData>
 void add(const api_call& call) {
-  const auto all = call.arguments<handle*, handle, Edges..., const void*>();
-  const work_list what = read_node(call, Read, std::get<sizeof...(Edges) + 2>(all));
+  add_empty<EdgeData...>(call);
+  const auto all = call.arguments<handle*, handle, handle, EdgeData..., std::size_t, const void*>();
+  const work_list what = read_node(call, Read, std::get<sizeof...(EdgeData) + 4>(all));
   if (!call.process.recorded.extend_node(*std::get<0>(all), what)) call.process.lose_sight_of(what);
 }
 
@@ -91,11 +138,14 @@ void change_executable(const api_call& call) {
     call.process.lose_sight_of(what);
 }
 
-template <class... EdgeData>
-void add_edges(const api_call& call) {
+template <bool Adds, class... EdgeData>
+void change_edges(const api_call& call) {
   const auto all = call.arguments<handle, const handle*, const handle*, EdgeData..., std::size_t>();
   for (std::size_t each = 0; each < std::get<sizeof...(EdgeData) + 3>(all); ++each) {
-    call.process.recorded.add_edge(std::get<0>(all), std::get<1>(all)[each], std::get<2>(all)[each]);
+    const handle from = std::get<1>(all)[each];
+    const handle to = std::get<2>(all)[each];
+    Adds ? call.process.recorded.add_edge(std::get<0>(all), from, to)
+         : call.process.recorded.remove_edge(from, to);
   }
 }
 
@@ -108,26 +158,33 @@ void make_from_graph(const api_call& call) {
 }  // namespace
 
 std::vector<call_handler> handlers_for_graphs() {
-  using std::size_t;
   return {
-      {"cuGraphCreate cuStreamBeginCapture cuStreamBeginCapture_v2",
-       [](const api_call& call) { call.process.recorded.create(call.thread.new_graph); }},
+      {"cuGraphCreate", [](const api_call& call) { call.process.recorded.create(call.thread.new_graph); }},
       {"cuGraphClone", make_from_graph<&graphs::clone>},
-      {"cuGraphAddKernelNode cuGraphAddKernelNode_v2", add<kernel_node, handle, size_t>},
-      {"cuGraphAddMemcpyNode", add<copy_node, handle, size_t>},
-      {"cuGraphAddMemsetNode", add<fill_node, handle, size_t>},
-      {"cuGraphAddBatchMemOpNode", add<batch_node, handle, size_t>},
-      {"cuGraphAddHostNode", add<host_node, handle, size_t>},
-      {"cuGraphAddChildGraphNode", add<child_node, handle, size_t>},
-      {"cuGraphAddNode", add<any_node, handle, size_t>},
-      {"cuGraphAddNode_v2", add<any_node, handle, handle, size_t>},
-      {"cuGraphAddDependencies", add_edges<>},
-      {"cuGraphAddDependencies_v2", add_edges<handle>},
+      {"cuGraphAddKernelNode cuGraphAddKernelNode_v2", add<kernel_node>},
+      {"cuGraphAddMemcpyNode", add<copy_node>},
+      {"cuGraphAddMemsetNode", add<fill_node>},
+      {"cuGraphAddBatchMemOpNode", add<batch_node>},
+      {"cuGraphAddHostNode", add<plain_node<host_function>>},
+      {"cuGraphAddChildGraphNode", add<child_node>},
+      {"cuGraphAddEventRecordNode", add<event_node<event_record>>},
+      {"cuGraphAddEventWaitNode", add<event_node<event_wait>>},
+      {"cuGraphAddExternalSemaphoresSignalNode", add<plain_node<hidden_signal>>},
+      {"cuGraphAddExternalSemaphoresWaitNode", add<plain_node<hidden_wait>>},
+      {"cuGraphAddEmptyNode cuGraphAddMemAllocNode cuGraphAddMemFreeNode", add_empty<>},
+      {"cuGraphAddNode", add<any_node>},
+      {"cuGraphAddNode_v2 cuGraphAddNode_v3", add<any_node, handle>},
+      {"cuGraphAddDependencies", change_edges<true>},
+      {"cuGraphAddDependencies_v2", change_edges<true, handle>},
+      {"cuGraphRemoveDependencies", change_edges<false>},
+      {"cuGraphRemoveDependencies_v2", change_edges<false, handle>},
       {"cuGraphKernelNodeSetParams cuGraphKernelNodeSetParams_v2", change<kernel_node>},
       {"cuGraphMemcpyNodeSetParams", change<copy_node>},
       {"cuGraphMemsetNodeSetParams", change<fill_node>},
       {"cuGraphBatchMemOpNodeSetParams", change<batch_node>},
-      {"cuGraphNodeSetParams", change<any_node>},
+      {"cuGraphEventRecordNodeSetEvent", change<event_node<event_record>>},
+      {"cuGraphEventWaitNodeSetEvent", change<event_node<event_wait>>},
+      {"cuGraphNodeSetParams cuGraphNodeSetParams_v2", change<any_node>},
       {"cuGraphDestroyNode",
        [](const api_call& call) { call.process.recorded.change_node(call.first(), {}); }, true},
       {"cuGraphInstantiate cuGraphInstantiate_v2 cuGraphInstantiateWithFlags cuGraphInstantiateWithParams",
@@ -137,6 +194,12 @@ std::vector<call_handler> handlers_for_graphs() {
       {"cuGraphExecMemsetNodeSetParams", change_executable<fill_node>},
       {"cuGraphExecBatchMemOpNodeSetParams", change_executable<batch_node>},
       {"cuGraphExecChildGraphNodeSetParams", change_executable<child_node>},
+      {"cuGraphExecEventRecordNodeSetEvent", change_executable<event_node<event_record>>},
+      {"cuGraphExecEventWaitNodeSetEvent", change_executable<event_node<event_wait>>},
+      {"cuGraphHostNodeSetParams cuGraphExecHostNodeSetParams cuGraphExternalSemaphoresSignalNodeSetParams "
+       "cuGraphExternalSemaphoresWaitNodeSetParams cuGraphExecExternalSemaphoresSignalNodeSetParams "
+       "cuGraphExecExternalSemaphoresWaitNodeSetParams",
+       nullptr},
       {"cuGraphExecNodeSetParams", change_executable<any_node>},
       {"cuGraphExecUpdate cuGraphExecUpdate_v2",
        [](const api_call& call) {
@@ -150,8 +213,12 @@ std::vector<call_handler> handlers_for_graphs() {
        }},
       {"cuGraphLaunch",
        [](const api_call& call) {
-         for (const work& each : call.process.recorded.work_of_replay(call.first())) {
-           call.submit(each, host_memory::moment::replay);
+         const auto [executable, id] = call.arguments<handle, handle>();
+         if (!call.is_captured(id))
+           return call.process.replay(executable, call.process.order.queue_on(call.stream_named(id)),
+                                      call.thread.who);
+         for (const step& each : call.process.recorded.replay_of(executable).steps) {
+           for (const work& part : each.what) call.submit(part, id);
          }
        }},
       {"cuGraphExecDestroy",

@@ -1,10 +1,14 @@
-// The kernel does the reading, through process_vm_readv, so a bad address is an error and not a crash.
+// The kernel does the reading, through process_vm_readv, so a bad address is an error and not a crash. Only
+// the thread's own stack, where most uploads come from, is read without that system call.
 #include "tool/observer/host_memory.hpp"
 
 #include <sys/uio.h>
 
 #include <cerrno>
+#include <cstring>
 #include <stdexcept>
+
+#include "tool/observer/call_site.hpp"
 
 namespace cuconst::tool::observer {
 
@@ -30,6 +34,10 @@ void host_memory::settle() {
   host_function_queued_ = false;
 }
 
+bool host_memory::is_pageable(std::uint64_t address) {
+  return block_of(address) == nullptr && read(address, 1, moment::now) != nullptr;
+}
+
 const char* host_memory::read(std::uint64_t start, std::uint64_t size, moment when) {
   const block* found = block_of(start);
   // Reading managed memory would move its pages.
@@ -38,6 +46,8 @@ const char* host_memory::read(std::uint64_t start, std::uint64_t size, moment wh
     if (host_function_queued_ || (found != nullptr && found->awaited_in == waits_)) return nullptr;
   }
   if (buffer_.size() < size) buffer_.resize(size);
+  if (is_on_own_stack(start, size))
+    return static_cast<const char*>(std::memcpy(buffer_.data(), reinterpret_cast<const void*>(start), size));
   const iovec into{buffer_.data(), size};
   const iovec from{reinterpret_cast<void*>(start), size};
   const ssize_t count = process_vm_readv(process_, &into, 1, &from, 1, 0);

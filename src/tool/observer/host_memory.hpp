@@ -24,6 +24,9 @@ class host_memory {
   // The program waited for the device.
   void settle();
 
+  // Whether it is ordinary host memory: not pinned, not managed and not on a device.
+  bool is_pageable(std::uint64_t address);
+
   // When the device takes the bytes: during the call, in stream order if they are pinned, or at a replay.
   enum class moment { now, queued, replay };
 

@@ -20,6 +20,11 @@ namespace {
 // Above any function's number. CUPTI refuses the numbers that it does not know.
 constexpr CUpti_CallbackId callback_id_limit = 2048;
 
+struct watched_function {
+  const call_handler* handler = nullptr;
+  bool is_per_thread_form = false;
+};
+
 // It is never destroyed, because CUDA calls go on while the process exits.
 struct session {
   explicit session(const char* folder) : log(folder) {}
@@ -27,8 +32,8 @@ struct session {
   journal log;
   observed_process process{log};
   std::mutex mutex;
-  std::vector<const call_handler*> driver_handlers{callback_id_limit};
-  std::vector<const call_handler*> runtime_handlers{callback_id_limit};
+  std::vector<watched_function> driver_handlers{callback_id_limit};
+  std::vector<watched_function> runtime_handlers{callback_id_limit};
   std::uint64_t threads = 0;
 };
 
@@ -39,11 +44,22 @@ void report_unjudged(session& in, const std::string& cause) {
   in.log.add_unjudged(std::string(program_invocation_short_name) + " " + cause);
 }
 
+// A step takes less time than it takes to put a thread to sleep and wake it.
+std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
+  constexpr int tries = 200;
+  std::unique_lock lock(mutex, std::defer_lock);
+  for (int each = 0; each < tries; ++each) {
+    if (lock.try_lock()) return lock;
+  }
+  lock.lock();
+  return lock;
+}
+
 // Runs a step under the lock. A failure ends the watching, and never reaches the program.
 template <class Step>
 void guarded(session& in, Step step) {
   const int programs_errno = errno;
-  const std::lock_guard<std::mutex> lock(in.mutex);
+  const std::unique_lock lock = lock_eagerly(in.mutex);
   try {
     if (this_thread.who.thread == 0) this_thread.who.thread = ++in.threads;
     if (watching) step();
@@ -54,17 +70,20 @@ void guarded(session& in, Step step) {
   errno = programs_errno;
 }
 
-void on_call(session& in, const call_handler& handler, const CUpti_CallbackData& data) {
+void on_call(session& in, const watched_function& function, const CUpti_CallbackData& data) {
+  const call_handler& handler = *function.handler;
   const bool entering = data.callbackSite == CUPTI_API_ENTER;
-  if (entering) this_thread.new_graph = this_thread.new_node = nullptr;
+  if (entering) this_thread = {this_thread.who, nullptr, nullptr, in.process.order.now()};
   // Success is 0 for the driver and for the runtime.
   const int status = entering ? 0 : *static_cast<const int*>(data.functionReturnValue);
   const auto step = status != 0                           ? handler.on_failure
                     : entering == handler.before_the_call ? handler.apply
                                                           : nullptr;
   if (step == nullptr) return;
-  const char* function = status != 0 ? data.functionName : "";
-  guarded(in, [&] { step({in.process, this_thread, data.context, data.functionParams, function, status}); });
+  guarded(in, [&] {
+    step({in.process, this_thread, data.context, data.functionParams, data.functionName,
+          function.is_per_thread_form, status});
+  });
 }
 
 void on_resource(observed_process& process, CUpti_CallbackId id, const CUpti_ResourceData& data) {
@@ -86,7 +105,8 @@ void CUPTIAPI on_callback(void* state, CUpti_CallbackDomain domain, CUpti_Callba
     return;
   }
   const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
-  if (handlers[id] != nullptr) on_call(in, *handlers[id], *static_cast<const CUpti_CallbackData*>(data));
+  if (handlers[id].handler != nullptr)
+    on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
 }
 
 #define CUCONST_FIND(library, function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
@@ -106,8 +126,8 @@ CUptiResult subscribe(session& in, void* cupti) {
     for (CUpti_CallbackId id = 1; result == CUPTI_SUCCESS && id < callback_id_limit; ++id) {
       const char* name = nullptr;
       if (name_of(domain, id, &name) != CUPTI_SUCCESS || name == nullptr) continue;
-      (*handlers)[id] = handler_for(name);
-      if ((*handlers)[id] != nullptr) watch(domain, id);
+      (*handlers)[id] = {handler_for(name), is_per_thread_form(name)};
+      if ((*handlers)[id].handler != nullptr) watch(domain, id);
     }
   }
   for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_GRAPH_CREATED,

@@ -4,11 +4,14 @@
 
 #include <cuda.h>
 
+#include "tool/util/lists.hpp"
+
 namespace cuconst::tool::observer {
 namespace {
 
 // Structures and tables of pointers are small, and bulk data is not worth searching for addresses.
 constexpr std::uint64_t largest_searched_upload = 4096;
+constexpr std::uint64_t most_recorded_bytes = 4096;
 
 std::optional<bytes> packed_arguments(void* const* extra) {
   const void* buffer = nullptr;
@@ -24,14 +27,16 @@ std::optional<bytes> packed_arguments(void* const* extra) {
 
 void observed_process::end_context(handle gone) {
   green_devices.erase(gone);
-  copies.end_context(gone);
+  order.end_context(gone);
+  copies.end_context(gone, stacks_);
 }
 
-void observed_process::note_kernel(handle function, std::string_view name) {
+void observed_process::name_kernel(handle function, handle module, const char* name, handle owner) {
   if (starts_with(name, "cuconst_scatter_")) {
     engine_kernels_.insert(function);
   } else {
     engine_kernels_.erase(function);
+    copies.name_kernel(function, module, name, owner);
   }
 }
 
@@ -46,8 +51,8 @@ call_stack observed_process::new_refused_call(int status, std::uint64_t argument
 }
 
 void observed_process::report(observed_call what, const call_stack& stack) {
-  for (const std::uint64_t address : *stack) what.stack.push_back(file_address_of(address));
-  log_.add(what);
+  what.stack = in_files(stack);
+  log.add(what);
 }
 
 kernel_launch observed_process::launch_of(handle in, handle function, void* const* arguments,
@@ -63,22 +68,78 @@ kernel_launch observed_process::launch_of(handle in, handle function, void* cons
   return launch;
 }
 
-void observed_process::perform(const work& what, caller& who, host_memory::moment when) {
-  if (const auto* copy = std::get_if<transfer>(&what)) {
-    perform(*copy, who, when);
-  } else if (const auto* launch = std::get_if<kernel_launch>(&what)) {
-    if (!launch->by_engine) {
-      ++log_.totals().launches;
-      ++who.launches;
-    }
-    if (launch->blind) copies.forget_exposed_copies(who);
-    if (launch->judged) copies.launch(launch->context, launch->function, who);
-  } else {
-    memory.expect_host_function();
-  }
+void observed_process::perform(const work& what, stream& on, caller& who, host_memory::moment when) {
+  if (const auto* copy = std::get_if<transfer>(&what)) return perform(*copy, on, who, when);
+  if (const auto* launch = std::get_if<kernel_launch>(&what)) return perform(*launch, on, who);
+  if (const auto* record = std::get_if<event_record>(&what)) return order.record(record->event, on);
+  if (const auto* wait = std::get_if<event_wait>(&what)) return order.wait(wait->event, on);
+  if (const auto* unknown = std::get_if<unknown_work>(&what)) return perform(*unknown, who);
+  if (std::holds_alternative<hidden_wait>(what)) on.after.is_unknown = true;
+  if (std::holds_alternative<conditional_node>(what)) ++log.totals().conditional_nodes;
+  if (std::holds_alternative<host_function>(what)) memory.expect_host_function();
+  // Either may tell the host that the work before it is done, at a moment that cannot be seen.
+  if (std::holds_alternative<host_function>(what) || std::holds_alternative<hidden_signal>(what))
+    on.after.finish();
 }
 
-void observed_process::perform(const transfer& what, caller who, host_memory::moment when) {
+void observed_process::replay(handle executable, stream& on, caller& who) {
+  graphs::replay& graph = recorded.replay_of(executable);
+  // Each launch of a graph comes after its last one, on whichever stream.
+  on.after.join(graph.end);
+  for (stream& branch : graph.branches) branch.after = on.after;
+  for (step& each : graph.steps) {
+    stream& lane = each.lane == 0 ? on : graph.branches[each.lane - 1];
+    for (const std::size_t earlier : each.waits_for) lane.after.join(graph.steps[earlier].end);
+    for (const work& part : each.what) perform(part, lane, who, host_memory::moment::replay);
+    if (each.is_waited_for) each.end = lane.after;
+  }
+  for (const stream& branch : graph.branches) on.after.join(branch.after);
+  graph.end = on.after;
+  graph.end.is_unknown = false;
+}
+
+void observed_process::perform(const kernel_launch& what, stream& on, caller& who) {
+  if (what.blind) copies.forget_exposed_copies(who);
+  if (what.by_engine) return;
+  ++log.totals().launches;
+  queued_call call(order, on, stacks_, who, what.stack);
+  if (what.judged) copies.launch(what.context, what.function, call);
+  ++who.launches;
+}
+
+void observed_process::perform(const unknown_work& what, caller who) {
+  if (unknown_work_.insert(what.name).second)
+    log.add_unjudged("the program uses " + what.name + ", which this version of cuconst cannot follow");
+  copies.forget_all_copies(who);
+  order.finish_all();
+}
+
+bool observed_process::has_returned(const std::vector<return_slot>& returns) {
+  return any(returns, [&](const return_slot& slot) {
+    const char* word = memory.read(slot.place, sizeof slot.value, host_memory::moment::now);
+    return word == nullptr || bytes(word, sizeof slot.value).read<std::uint64_t>(0) != slot.value;
+  });
+}
+
+void observed_process::check_source(const transfer& what) {
+  recorded_source& source = *what.recorded;
+  const bool is_dead = has_returned(source.returns);
+  if (!is_dead && !what.recorded_again) return;
+  source.is_reported = true;
+  hazard found;
+  found.kind = is_dead ? hazard::form::dead_source : hazard::form::reused_source;
+  const byte_span whole{0, source.bytes.size()};
+  if (const char* now = memory.read(what.from, whole.size(), host_memory::moment::now)) {
+    const value_pair values{whole, now, source.bytes.data()};
+    if (values.first_difference(whole) != whole.end) found.values = values.describe(whole);
+  }
+  found.launch_stack = in_files(stacks_.current());
+  found.write_stack = in_files(source.stack);
+  if (!is_dead) found.other_stack = in_files(what.recorded_again->stack);
+  copies.report_source(what.extent(), found);
+}
+
+void observed_process::perform(const transfer& what, stream& on, caller who, host_memory::moment when) {
   if (when != host_memory::moment::now) memory.expect_write(what.to);
   const std::uint64_t followed = copies.followed_part(what.extent()).size;
   const bool small = what.width >= sizeof(void*) && what.width <= largest_searched_upload;
@@ -86,11 +147,13 @@ void observed_process::perform(const transfer& what, caller who, host_memory::mo
     const char* bytes = memory.read(what.from, what.width, host_memory::moment::now);
     if (bytes != nullptr) copies.search_for_addresses({bytes, what.width});
   }
+  if (followed == 0 && what.may_signal) on.after.finish();
   if (followed == 0) return;
-  const origin from{who, when == host_memory::moment::replay ? what.stack : stacks_.current()};
+  if (what.recorded && !what.recorded->is_reported) check_source(what);
+  queued_call call(order, on, stacks_, who, what.stack);
   for (std::uint64_t row = 0; row < what.rows; ++row) {
     const tracker::range part = copies.followed_part({what.to + row * what.to_pitch, what.width});
-    if (part.size != 0) copies.write(part, bytes_of(what, row, part, when), from);
+    if (part.size != 0) copies.write(part, bytes_of(what, row, part, when), call);
   }
 }
 
@@ -108,11 +171,19 @@ const char* observed_process::bytes_of(const transfer& what, std::uint64_t row, 
   return pattern_.data();
 }
 
-void observed_process::remember_stack(work_list& what) {
+void observed_process::prepare_for_graph(work_list& what, bool is_captured) {
   for (work& each : what) {
+    auto* launch = std::get_if<kernel_launch>(&each);
+    if (launch != nullptr && !launch->stack && copies.knows_kernel(launch->function))
+      launch->stack = stacks_.current();
     auto* copy = std::get_if<transfer>(&each);
-    if (copy != nullptr && !copy->stack && copies.followed_part(copy->extent()).size != 0) {
-      copy->stack = stacks_.current();
+    if (copy == nullptr || copy->stack || copies.followed_part(copy->extent()).size == 0) continue;
+    copy->stack = stacks_.current();
+    if (copy->kind != transfer::source::memory) continue;
+    const std::uint64_t size = std::min(copy->width, most_recorded_bytes);
+    if (const char* source = memory.read(copy->from, size, host_memory::moment::now)) {
+      copy->recorded = std::make_shared<recorded_source>(
+          recorded_source{{source, size}, returns_from_frame_of(copy->from), is_captured, copy->stack});
     }
   }
 }
@@ -122,6 +193,7 @@ void observed_process::lose_sight_of(const work_list& what) {
     if (const auto* copy = std::get_if<transfer>(&each)) copies.escape(copy->extent());
     const auto* launch = std::get_if<kernel_launch>(&each);
     if (launch != nullptr && launch->blind) copies.escape_exposed_copies();
+    if (const auto* unknown = std::get_if<unknown_work>(&each)) perform(*unknown, {});
   }
 }
 

@@ -6,6 +6,7 @@
 //   tracker.cpp     turns handles and device addresses into kernels and copies
 //   context.cpp     finds the copies that a launched kernel reads, and writes the journal
 //   siblings.cpp    tells whether one of them is outdated
+//   races.cpp       tells whether a write to it is out of order, by the clocks of order.cpp
 //
 // A call that failed goes from injection.cpp to refused_calls.cpp, and from there to the journal.
 #pragma once
@@ -18,11 +19,11 @@ namespace cuconst::tool::observer {
 
 class observed_process {
  public:
-  explicit observed_process(journal& log) : copies(log), log_(log) {}
+  explicit observed_process(journal& log) : log(log), copies(log) {}
 
   void end_context(handle gone);
 
-  void note_kernel(handle function, std::string_view name);
+  void name_kernel(handle function, handle module, const char* name, handle owner);
 
   // The current call's stack, or null if such a refused call has been reported.
   call_stack new_refused_call(int status, std::uint64_t argument);
@@ -31,28 +32,35 @@ class observed_process {
   // `extra` is the packed form of the arguments that the driver accepts instead of `arguments`.
   kernel_launch launch_of(handle in, handle function, void* const* arguments, void* const* extra);
 
-  void perform(const work& what, caller& who, host_memory::moment when);
+  void perform(const work& what, stream& on, caller& who, host_memory::moment when);
+  void replay(handle executable, stream& on, caller& who);
 
   // Makes work ready to be kept in a graph.
-  void remember_stack(work_list& what);
+  void prepare_for_graph(work_list& what, bool is_captured);
   // For work that will run at times that cannot be known.
   void lose_sight_of(const work_list& what);
 
+  journal& log;
   tracker copies;
+  work_order order;
   graphs recorded;
   host_memory memory;
   std::unordered_map<int, handle> primary_contexts;  // by device
   std::unordered_map<handle, int> green_devices;
 
  private:
-  void perform(const transfer& what, caller who, host_memory::moment when);
+  void perform(const transfer& what, stream& on, caller who, host_memory::moment when);
+  void perform(const kernel_launch& what, stream& on, caller& who);
+  void perform(const unknown_work& what, caller who);
+  void check_source(const transfer& what);
+  bool has_returned(const std::vector<return_slot>& returns);
   const char* bytes_of(const transfer& what, std::uint64_t row, tracker::range part,
                        host_memory::moment when);
 
-  journal& log_;
   stack_recorder stacks_;
   std::string pattern_;
   std::unordered_set<handle> engine_kernels_;
+  std::set<std::string> unknown_work_;
   std::map<std::pair<std::vector<std::uint64_t>, int>, std::set<std::uint64_t>>
       refused_calls_;  // the arguments at each
 };

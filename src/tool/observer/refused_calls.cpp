@@ -1,7 +1,6 @@
 // The handlers for the runtime's calls about a variable, for when they fail. CUDA's code does not say what
 // was wrong, so they note what each pointer points to while it still does.
 #include <cuconst/detail/abi.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <cctype>
@@ -13,16 +12,6 @@ namespace {
 
 using address = std::uint64_t;
 using std::size_t;
-
-bool is_on_stack(address pointer) {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-  void* lowest = nullptr;
-  size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return pointer - reinterpret_cast<address>(lowest) < size;
-}
 
 // Empty unless the bytes there are a C++ name and a NUL.
 std::string name_at(host_memory& memory, address start) {
@@ -47,7 +36,7 @@ pointer_target target_of(observed_process& process, address pointer) {
 
 observed_call observed(const api_call& call) {
   observed_call what;
-  what.function = call.function.substr(0, call.function.find('_'));
+  what.function.assign(call.function, std::strcspn(call.function, "_"));
   what.status = call.status;
   return what;
 }
@@ -57,7 +46,7 @@ void report_symbol(const api_call& call, observed_call what, address symbol) {
   const call_stack stack = process.new_refused_call(call.status, symbol);
   if (!stack) return;
   what.target = target_of(process, symbol);
-  what.target.is_on_stack = is_on_stack(symbol);
+  what.target.is_on_stack = is_on_own_stack(symbol, 1);
   what.target.text = name_at(process.memory, symbol);
   if (const char* stored = process.memory.read(symbol, sizeof(address), host_memory::moment::now)) {
     const auto pointer = bytes(stored, sizeof(address)).read<address>(0);

@@ -9,59 +9,22 @@
 
 #include <algorithm>
 
+#include "tool/observer/fields.hpp"
+
 namespace cuconst::tool::observer {
 namespace {
 
-constexpr std::uint64_t shown_bytes = 8;
-
-struct byte_span {
-  std::uint64_t start;
-  std::uint64_t end;
-};
-
-// Calls `visit` for the part of each field in `within` in which the two differ, until it returns true.
 template <class Visit>
 void for_each_differing_field(const contents& used, const contents& other, const fields_read& fields,
                               byte_span within, Visit visit) {
-  const char* have = used.bytes().data();
-  const char* want = other.bytes().data();
-  const auto first_difference = [&](std::uint64_t start, std::uint64_t end) {
-    return static_cast<std::uint64_t>(std::mismatch(have + start, have + end, want + start).first - have);
-  };
-  if (const std::uint64_t size = fields.anywhere) {
-    for (std::uint64_t at = within.start; (at = first_difference(at, within.end)) != within.end;) {
-      const byte_span field{std::max(at / size * size, within.start),
-                            std::min(at / size * size + size, within.end)};
-      if (visit(field)) return;
-      at = field.end;
-    }
-    return;
-  }
-  constexpr std::uint64_t widest_load = 16;
-  auto each = fields.at.lower_bound({within.start - std::min(within.start, widest_load), 0});
-  for (; each != fields.at.end() && each->first < within.end; ++each) {
-    const byte_span field{std::max(each->first, within.start),
-                          std::min(each->first + each->second, within.end)};
-    if (field.start < field.end && first_difference(field.start, field.end) != field.end && visit(field))
-      return;
-  }
+  value_pair::of(used.bytes(), other.bytes(), within).for_each_differing_field(fields, visit);
 }
 
 // The two must differ in `field`, and the newer one must have been written there.
 sibling_set::lag lag_in(byte_span field, const contents& used, const sibling_set::copy& newer) {
-  const char* have = used.bytes().data();
-  const char* want = newer.value().bytes().data();
-  const auto excerpt = [&](std::uint64_t start, std::uint64_t end) {
-    return difference{start, {have + start, have + end}, {want + start, want + end}};
-  };
-  std::uint64_t at = field.start;
-  while (have[at] == want[at]) ++at;
-  std::uint64_t end = std::min(field.end, at + shown_bytes);
-  while (have[end - 1] == want[end - 1]) --end;
-  return {
-      used.last_write() == 0, &newer, excerpt(at, end),
-      excerpt(at - std::min(at, shown_bytes), std::min<std::uint64_t>(at + shown_bytes, used.bytes().size())),
-      newer.value().first_ending_after(field.start)->second.from};
+  return {used.last_write() == 0 ? lag_cause::never_written : lag_cause::missed_write, &newer,
+          value_pair::of(used.bytes(), newer.value().bytes(), {0, used.bytes().size()}).describe(field),
+          newer.value().first_ending_after(field.start)->second.from};
 }
 
 bool has_own_value(const contents& used, const contents& other, std::uint64_t since) {
@@ -86,7 +49,7 @@ std::optional<sibling_set::lag> missed_bytes(const contents& used, const sibling
     for_each_differing_field(used, newer.value(), fields, {start, stretch.end}, [&](byte_span field) {
       found = lag_in(field, used, newer);
       // A later, shorter upload shows that this file uses only that much of a buffer.
-      if (used_is_newer && used.time_of(found->difference.offset) == 0) found.reset();
+      if (used_is_newer && used.time_of(found->values.first.offset) == 0) found.reset();
       return true;
     });
   }
@@ -183,6 +146,10 @@ std::vector<sibling_set::lag> sibling_set::read(copy& used, const fields_read& f
     const bool is_as_a_whole = !are_apart && !has_own_value(used.value_, other.value_, bond.since);
     std::optional<lag> found = is_as_a_whole ? missed_bytes(used.value_, other, bond.since, fields)
                                              : missed_field(used, other, fields);
+    if (!found && !other.is_read && used.value_.last_write() != 0 && used.value_.all_seen()) {
+      found = missed_bytes(used.value_, other, used.value_.last_write(), fields);
+      if (found) found->cause = lag_cause::unread_sibling;
+    }
     if (found) lags.push_back(std::move(*found));
   }
   return lags;

@@ -1,7 +1,7 @@
 // Tells when a copy is outdated. Its siblings are the copies, in one context, of variables with its name and
-// size. It is outdated if it was never written while a sibling was, or if a sibling had the same value and
-// has moved on. The first is the rule `split` and the second `stale`. Either counts only in
-// the fields that the kernel reads.
+// size. It is outdated if it was never written while a sibling was (the rule `split`), if a sibling had the
+// same value and has moved on (`stale`), or if a later write went to a sibling that no launch reads
+// (`unread`). Each counts only in the fields that the kernel reads.
 #pragma once
 
 #include <cstdint>
@@ -44,6 +44,7 @@ class sibling_set {
 
     module_image* module = nullptr;
     const module_variable* variable = nullptr;
+    bool is_read = false;  // some launch may have read it
 
    private:
     friend class sibling_set;
@@ -61,10 +62,9 @@ class sibling_set {
   };
 
   struct lag {
-    bool never_written;
+    lag_cause cause;
     const copy* newer;
-    tool::difference difference;
-    tool::difference around;
+    differing_bytes values;
     origin from;  // of the write that gave the newer bytes
   };
 
@@ -76,6 +76,8 @@ class sibling_set {
 
   // A kernel reads these fields of `used`. Returns the siblings that it lags behind.
   std::vector<lag> read(copy& used, const fields_read& fields);
+
+  const std::list<copy>& copies() const { return copies_; }
 
   // It advances with each write, and is 0 before the first.
   std::uint64_t time() const { return time_; }

@@ -16,14 +16,14 @@ void erase_where(Map& map, Test goes) {
 
 }  // namespace
 
-void tracker::load(handle library, const void* image) {
+void tracker::load(handle library, std::unique_ptr<module_image> code, handle owner) {
   unload(library);
-  std::unique_ptr<module_image> code = module_image::of(image, log_);
   if (!code) return;
   ++log_.totals().modules;
   loaded_module& added = libraries_[library];
   added.code = std::move(code);
-  modules_[library] = {&added, nullptr};
+  added.owner = owner_of_variables(owner);
+  modules_[library] = {&added, added.owner};
 }
 
 void tracker::unload(handle library) {
@@ -50,7 +50,10 @@ void tracker::name_module(handle instance, handle library, handle owner) {
 
 void tracker::name_kernel(handle function, handle of_module, const char* name, handle owner) {
   const auto found = modules_.find(of_module);
-  if (found == modules_.end()) return;
+  if (found == modules_.end()) {
+    kernels_.erase(function);
+    return;
+  }
   loaded_module& module = *found->second.target;
   module.used = true;
   const kernel& named = module.kernels.try_emplace(name, kernel{module.code.get(), name}).first->second;
@@ -73,7 +76,9 @@ void tracker::locate(handle in, handle of_module, const char* name, std::uint64_
   if (found == modules_.end() || locations_.count(address) != 0) return;
   loaded_module& module = *found->second.target;
   module.used = true;
-  locations_.emplace(address, location{owner_of_variables(in), module.code.get(), name, size});
+  locations_.emplace(address, location{module.owner != nullptr ? module.owner : owner_of_variables(in),
+                                       module.code.get(), name, size});
+  if (module.code->is_loaded_by_hand()) expose(address);
 }
 
 handle tracker::owner_of_variables(handle in) const {
@@ -83,14 +88,26 @@ handle tracker::owner_of_variables(handle in) const {
 
 void tracker::share_variables(handle green, handle primary) { green_contexts_[green] = primary; }
 
-void tracker::end_context(handle gone) {
+context& tracker::context_of(handle owner) {
+  const auto found = contexts_.find(owner);
+  if (found != contexts_.end()) return found->second;
+  return contexts_.try_emplace(owner, log_, values_, devices_[owner]).first->second;
+}
+
+void tracker::end_context(handle gone, stack_recorder& stacks) {
   if (gone == nullptr || green_contexts_.erase(gone) != 0) return;
+  context_of(gone).end(stacks);
   const auto owned = [&](const auto& each) { return each.owner == gone; };
   erase_where(modules_, owned);
   erase_where(kernels_, owned);
   erase_where(exposed_, [&](const location* each) { return owned(*each); });
   erase_where(locations_, owned);
   contexts_.erase(gone);
+  std::vector<handle> modules;
+  for (const auto& [id, each] : libraries_) {
+    if (owned(each)) modules.push_back(id);
+  }
+  for (const handle id : modules) unload(id);
 }
 
 // Calls `visit` with each copy's address and location, and the part of `whole` that lies in it.
@@ -132,25 +149,38 @@ void tracker::find_copy(std::uint64_t address, observed_copy& copy, std::uint64_
   });
 }
 
-void tracker::write(range to, const char* bytes, const origin& from) {
+void tracker::write(range to, const char* bytes, queued_call& call) {
   for_each_copy_in(to, [&](std::uint64_t address, location& place, range part) {
     ++(bytes != nullptr ? log_.totals().writes : log_.totals().unseen_writes);
     if (bytes == nullptr && !std::exchange(place.copy->has_unseen_write, true)) {
       log_.add(observed_gap{observed_gap::form::write, place.module->name_of(*place.copy->copy->variable)});
     }
     context_of(place.owner)
-        .write(*place.copy, part.start - address, part.size,
-               bytes != nullptr ? bytes + (part.start - to.start) : nullptr, from);
+        .write(*place.copy, {part.start - address, part.start - address + part.size},
+               bytes != nullptr ? bytes + (part.start - to.start) : nullptr, call);
     exposed_are_forgotten_ = false;
   });
 }
 
-void tracker::launch(handle in, handle function, caller who) {
+void tracker::launch(handle in, handle function, queued_call& call) {
   const auto found = kernels_.find(function);
   if (found == kernels_.end()) return;
-  ++log_.totals().judged_launches;
-  const auto where = contexts_.find(owner_of_variables(in));
-  if (where != contexts_.end()) where->second.launch(*found->second.target, who);
+  const kernel& launched = *found->second.target;
+  context_of(owner_of_variables(in)).launch(launched, call);
+  ++(launched.module->is_readable() ? log_.totals().judged_launches : log_.totals().unreadable_launches);
+}
+
+void tracker::report_source(range to, const hazard& found) {
+  const std::uint64_t first = to.start + found.values.first.offset;
+  for_each_copy_in({first, 1}, [&](std::uint64_t address, location& place, range) {
+    const std::optional<hazard> made = context_of(place.owner).new_hazard(*place.copy, nullptr, found.kind);
+    if (!made) return;
+    hazard whole = found;
+    whole.copy = made->copy;
+    whole.values.first.offset += to.start - address;
+    whole.values.around.offset += to.start - address;
+    log_.add(whole);
+  });
 }
 
 void tracker::expose(std::uint64_t address) {
@@ -186,13 +216,19 @@ bool tracker::search_arguments(handle function, void* const* arguments) {
 void tracker::forget_exposed_copies(caller who) {
   if (std::exchange(exposed_are_forgotten_, true)) return;
   for (const auto& [address, place] : exposed_) {
-    context_of(place->owner).write(*place->copy, 0, place->size, nullptr, {who, nullptr});
+    context_of(place->owner).forget(*place->copy, who);
   }
+}
+
+void tracker::forget_all_copies(caller who) {
+  for_each_copy_in({0, UINT64_MAX}, [&](std::uint64_t, location& place, range) {
+    context_of(place.owner).forget(*place.copy, who);
+  });
 }
 
 void tracker::escape(range whole) {
   for_each_copy_in(whole, [&](std::uint64_t address, location& place, range) {
-    place.copy->escaped = true;
+    context_of(place.owner).escape(*place.copy);
     exposed_.erase(address);
   });
 }

@@ -10,13 +10,12 @@
 
 namespace cuconst::tool::observer {
 
-using handle = const void*;
-
 class tracker {
  public:
   explicit tracker(journal& log) : log_(log) {}
 
-  void load(handle library, const void* image);
+  // `code` may be null. A module belongs to a context, but a library has no `owner`.
+  void load(handle library, std::unique_ptr<module_image> code, handle owner = nullptr);
   void unload(handle library);
   // A handle that lasts only as long as a context has that context as its `owner`; any other has null.
   void name_module(handle instance, handle library, handle owner);
@@ -29,7 +28,9 @@ class tracker {
 
   // A green context has no variables of its own: it uses those of its device's primary context.
   void share_variables(handle green, handle primary);
-  void end_context(handle gone);
+  handle owner_of_variables(handle in) const;
+  void name_context(handle made, int device) { devices_[made] = device; }
+  void end_context(handle gone, stack_recorder& stacks);
 
   // The part of a range of device memory from the first byte to the last that lie in a copy. May be empty.
   struct range {
@@ -40,8 +41,11 @@ class tracker {
   // Leaves its results alone unless the address lies in a copy.
   void find_copy(std::uint64_t address, observed_copy& copy, std::uint64_t& offset);
   // `bytes` is null if they are unseen.
-  void write(range to, const char* bytes, const origin& from);
-  void launch(handle in, handle function, caller who);
+  void write(range to, const char* bytes, queued_call& call);
+  void launch(handle in, handle function, queued_call& call);
+  bool knows_kernel(handle function) const { return kernels_.count(function) != 0; }
+  // A graph's upload to `to` has a bad source. `found` has all but the copy, and counts offsets from `to`.
+  void report_source(range to, const hazard& found);
 
   // The program was given this address, and so can hand it to a kernel.
   void expose(std::uint64_t address);
@@ -52,6 +56,8 @@ class tracker {
   bool search_arguments(handle function, void* const* arguments);
   // A kernel ran whose arguments could not be searched.
   void forget_exposed_copies(caller who);
+  // Something ran that may have written any copy.
+  void forget_all_copies(caller who);
   // The copies in this range may be written at any time from now on.
   void escape(range whole);
   void escape_exposed_copies();
@@ -60,6 +66,7 @@ class tracker {
   struct loaded_module {
     std::unique_ptr<module_image> code;
     std::unordered_map<std::string, kernel> kernels;
+    handle owner = nullptr;
     bool used = false;
   };
   template <class T>
@@ -75,8 +82,7 @@ class tracker {
     context::tracked_copy* copy = nullptr;  // once it was needed
   };
 
-  handle owner_of_variables(handle in) const;
-  context& context_of(handle owner) { return contexts_.try_emplace(owner, log_).first->second; }
+  context& context_of(handle owner);
   template <class Visit>
   void for_each_copy_in(range whole, Visit visit);
 
@@ -84,7 +90,9 @@ class tracker {
   std::unordered_map<handle, loaded_module> libraries_;
   std::unordered_map<handle, named<loaded_module>> modules_;
   std::unordered_map<handle, named<const kernel>> kernels_;
+  other_contexts values_;
   std::unordered_map<handle, context> contexts_;
+  std::unordered_map<handle, int> devices_;
   std::unordered_map<handle, handle> green_contexts_;
   std::map<std::uint64_t, location> locations_;
   std::map<std::uint64_t, location*> exposed_;  // and not yet escaped

@@ -53,7 +53,10 @@ std::string summary_of(const report& what) {
 
 std::string describe(const party& who) {
   const std::string& source = who.source.empty() ? who.binary : who.source;
-  if (!who.kernel.empty()) return abridged(who.kernel) + " in " + source;
+  if (!who.kernel.empty()) {
+    return abridged(who.kernel) + " in " + source +
+           (who.at.file.empty() ? "" : ", launched at " + line_or(who, ""));
+  }
   if (who.at.file.empty()) return source;
   const std::string file(base_name(who.at.file));
   const std::string line = file + ":" + std::to_string(who.at.line);
@@ -71,7 +74,7 @@ std::vector<std::string> explanation_of(const finding& what) {
   explain(what.writers, false, "may be written through its address", several, lines);
   explain(what.readers, true, "read", several, lines);
   explain(what.readers, false, "may be read", several, lines);
-  if (what.difference && !what.field) {
+  if (what.difference && !what.field && !what.details_have_values) {
     lines.push_back("at byte " + std::to_string(what.difference->offset) + " the copy that was read has " +
                     spelled(what.difference->read) + ", and the one that was written has " +
                     spelled(what.difference->written));

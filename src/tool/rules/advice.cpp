@@ -180,6 +180,13 @@ std::string rdc_cure_for(const copy_list& involved) {
                                                     : "");
 }
 
+std::string once_shared(const std::string& variable, const copy& subject, const std::string& use) {
+  if (subject.by_macro.at.line != 0) return use;
+  const tool::variable alone{variable, {subject}};
+  const copy_list involved{alone.copies.data()};
+  return use + "; for that, " + first_step(alone, involved) + macro_cure(variable, involved);
+}
+
 std::string or_reduce(const std::string& variable) {
   return "; or share it with " + macro_line(variable) + " and read it with cuconst::reduce";
 }

@@ -40,6 +40,10 @@ std::string macro_cure(const std::string& variable, const copy_list& involved = 
 // `rdc_cure`, without the flag if these copies have it.
 std::string rdc_cure_for(const copy_list& involved);
 
+// `use` is a call of the library. It stands alone for a shared variable; for any other, what sharing it takes
+// comes first.
+std::string once_shared(const std::string& variable, const copy& subject, const std::string& use);
+
 // To follow `rdc_cure`, for a variable that kernels write and only the host reads.
 std::string or_reduce(const std::string& variable);
 

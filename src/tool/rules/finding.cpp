@@ -20,7 +20,7 @@ finding finding_about(const outdated_read& read, const std::string& what_happene
   result.message = read.reader.kernel + " reads a copy of '" + read.variable + "' that " + what_happened;
   result.writers = {read.writer};
   result.readers = {read.reader};
-  result.difference = read.difference;
+  if (!read.difference.read.empty()) result.difference = read.difference;
   result.field = read.field;
   if (read.field) {
     result.details.push_back(read.field->name + " is " + read.field->read + " here and " +
@@ -38,6 +38,31 @@ finding finding_about(const outdated_read& read, const std::string& what_happene
   all.copies.insert(all.copies.end(), read.namesakes.begin(), read.namesakes.end());
   advise(result, all, {&all.copies[0], &all.copies[1]});
   return result;
+}
+
+finding finding_about(const endangered_read& read, severity level, const std::string& read_as,
+                      const std::string& written_as) {
+  finding result = finding_about(read.variable, read.subject, level);
+  result.writers = {read.writer};
+  if (is_kernel(read.reader)) result.readers = {read.reader};
+  result.difference = read.difference;
+  result.field = read.field;
+  result.details_have_values = true;
+  if (!read.difference) return result;
+  const auto spelled = [](const std::vector<std::uint8_t>& bytes) {
+    return hexadecimal(std::string(bytes.begin(), bytes.end()), " ");
+  };
+  const field_difference shown = read.field.value_or(
+      field_difference{"byte " + std::to_string(read.difference->offset) + " on",
+                       spelled(read.difference->read), spelled(read.difference->written)});
+  result.details.push_back((read.field ? shown.name + " is " : "from " + shown.name + ", it has ") +
+                           shown.read + " " + read_as + ", and " + shown.written + " " + written_as);
+  return result;
+}
+
+std::string line_or(const party& call, const std::string& otherwise) {
+  if (call.at.file.empty()) return otherwise;
+  return std::string(base_name(call.at.file)) + ":" + std::to_string(call.at.line);
 }
 
 void doubt_calls_through_pointers(finding& what) {

@@ -35,6 +35,7 @@ struct finding {
   std::vector<party> callers;  // host code that makes the mistake, and neither writes nor reads the copy
   std::optional<tool::difference> difference;
   std::optional<field_difference> field;
+  bool details_have_values = false;   // so that `difference` needs no line of its own
   std::vector<std::string> details;   // further lines of explanation
   std::string fix;                    // see advice.hpp
   bool one_line_cures = false;        // CUCONST_SHARE after the declaration is all the editing that it needs
@@ -49,6 +50,13 @@ finding finding_about(const std::string& variable, const copy& subject, severity
 
 // A whole finding, with its advice: "KERNEL reads a copy of 'x' that `what_happened`".
 finding finding_about(const outdated_read& read, const std::string& what_happened, const verdict& weight);
+
+// A finding with its parties and values. `read_as` and `written_as` say when the variable has each value.
+finding finding_about(const endangered_read& read, severity level, const std::string& read_as,
+                      const std::string& written_as);
+
+// As `main.cu:12`, if the line is known.
+std::string line_or(const party& call, const std::string& otherwise);
 
 // Makes an error a warning if its reads, or its writes, all depend on where a call through a pointer leads.
 void doubt_calls_through_pointers(finding& what);

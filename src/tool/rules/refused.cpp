@@ -45,7 +45,8 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
   switch (call.passed) {
     case argument::name:
       return {{"the symbol is a name in a string, which CUDA has not accepted since version 5",
-               pass_it_itself(call) + " without quotes, in a .cu file that declares it" + or_share_it(call)}};
+               pass_it_itself(call) + " without quotes, in the .cu file whose kernels read it" +
+                   or_share_it(call)}};
     case argument::pointer:
       return {{"it got a pointer to the variable, and took the pointer's own address" +
                    std::string(call.seen.target.is_on_stack ? ", a stack address," : "") + " for the symbol",
@@ -53,7 +54,8 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
     case argument::part:
       return {{"the symbol is a member or an element, " + counted(call.argument_offset, "byte") +
                    " into the variable",
-               pass_it_itself(call) + ", and " + std::to_string(call.argument_offset) + " as the offset"}};
+               pass_it_itself(call) + ", and " + std::to_string(call.argument_offset + call.seen.offset) +
+                   " as the offset"}};
     case argument::address_as_symbol:
       return {{"it got the variable's device address, not a symbol",
                pass_it_itself(call) + ", or give the address to cudaMemcpy"}};
@@ -62,9 +64,10 @@ std::optional<explanation> wrong_argument(const refused_call& call) {
           {"it got the variable's placeholder in host memory, not a device address",
            "use cudaMemcpyToSymbol or cudaMemcpyFromSymbol, or get the address from cudaGetSymbolAddress"}};
     case argument::global:
-      return {{"it got an ordinary host variable, not a symbol",
-               "pass a __constant__ or __device__ variable, in a .cu file that declares it; from other "
-               "files, share it with CUCONST_SHARE first"}};
+      return {
+          {"it got an ordinary host variable, not a symbol",
+           "pass a __constant__ or __device__ variable, in the .cu file whose kernels read it; from other "
+           "files, share it with CUCONST_SHARE first"}};
     case argument::other:
       return {
           {call.seen.target.is_on_stack ? "it got a stack address, not a symbol"
@@ -99,6 +102,18 @@ std::optional<explanation> wrong_size(const refused_call& call) {
                own_name(call.variable) + ", or make it larger"}};
 }
 
+// CUDA's Async form is no cure by itself: a graph reads its source, or fills its target, at each replay.
+std::string cure_in_capture(const refused_call& call) {
+  if (call.seen.is_look_up) return "make the call before the capture begins";
+  if (call.seen.is_read) return "read it after the capture has ended and the graph has run";
+  const std::string name = own_name(call.variable);
+  return "pass the value as a kernel parameter; or " +
+         once_shared(call.variable, call.subject,
+                     "write it with cuconst::set(" + name +
+                         ", value, stream), from <cuconst/cuconst.hpp>, on the captured stream, which keeps "
+                         "the value with the graph");
+}
+
 explanation explain(const refused_call& call) {
   if (call.seen.status == refused_call::no_code_for_card) return wrong_card(call);
   if (call.seen.status == unsupported_ptx || call.seen.status == invalid_ptx) {
@@ -112,14 +127,13 @@ explanation explain(const refused_call& call) {
   }
   if (is_of_capture(call.seen.status)) {
     return {"a stream is being captured into a graph, which this call would break or has found broken",
-            "use the Async form on the stream that is being captured, or make the call before the capture "
-            "begins"};
+            cure_in_capture(call)};
   }
   if (const auto found = wrong_argument(call)) return *found;
   if (const auto found = wrong_size(call)) return *found;
   if (call.seen.status == invalid_direction) {
     return {"its direction, the `kind` argument, does not fit the call",
-            "leave the direction out, or pass cudaMemcpyDefault"};
+            "pass cudaMemcpyDefault as the direction"};
   }
   if (call.seen.status == invalid_handle)
     return {"its stream is not valid", "pass a stream of this device that has not been destroyed"};

@@ -25,14 +25,21 @@ rule unread_rule();
 rule shared_extern_rule();
 rule merged_rule();
 rule linked_twice_rule();
+rule other_module_rule();
+rule race_rule();
+rule other_device_rule();
+rule reset_rule();
+rule graph_source_rule();
 
 // A variable's findings come in this order, and SARIF numbers the rules by it.
 const std::vector<rule>& all_rules() {
   static const std::vector<rule> rules{
-      split_rule(),       ambiguous_rule(),     unbacked_rule(),         mismatch_rule(),
-      placeholder_rule(), unwritten_rule(),     bank_full_rule(),        stale_rule(),
-      bypass_rule(),      kernel_write_rule(),  function_pointer_rule(), refused_rule(),
-      unread_rule(),      shared_extern_rule(), merged_rule(),           linked_twice_rule()};
+      split_rule(),        ambiguous_rule(),     unbacked_rule(),         mismatch_rule(),
+      placeholder_rule(),  unwritten_rule(),     bank_full_rule(),        stale_rule(),
+      bypass_rule(),       kernel_write_rule(),  function_pointer_rule(), refused_rule(),
+      unread_rule(),       shared_extern_rule(), merged_rule(),           linked_twice_rule(),
+      other_module_rule(), race_rule(),          other_device_rule(),     reset_rule(),
+      graph_source_rule()};
   return rules;
 }
 
@@ -146,17 +153,35 @@ void add_run_summary(const run_counts& totals, report& to) {
              counted(totals.writes + totals.unseen_writes, "write") + " to variables";
   if (totals.processes > 1) to.scope += " in " + std::to_string(totals.processes) + " processes";
   const std::string others =
-      " from NVIDIA's libraries, from modules loaded through the driver API, "
-      "or from a CUDA runtime before 12.0";
-  if (totals.launches == 0) {
-    to.unjudged.emplace_back("the program started CUDA, but launched no kernel");
-  } else if (totals.judged_launches == 0) {
-    to.unjudged.push_back("all the kernels that were launched come" + others);
-  } else if (totals.launches != totals.judged_launches) {
-    const std::uint64_t count = totals.launches - totals.judged_launches;
-    to.add({&gaps::foreign_launches, count,
-            "left out: " + counted(count, "launch", "launches") + " of kernels" + others});
+      " from NVIDIA's libraries, from a CUDA runtime before 12.0, "
+      "or from a part of a graph that cannot be followed";
+  const std::uint64_t foreign = totals.launches - totals.judged_launches - totals.unreadable_launches;
+  if (totals.conditional_nodes != 0) {
+    to.add({&gaps::conditional_nodes, totals.conditional_nodes,
+            "left out: the kernels inside conditional graph nodes"});
   }
+  if (totals.launches == 0 && totals.conditional_nodes != 0) {
+    to.unjudged.emplace_back("all the kernels that were launched are inside conditional graph nodes");
+  } else if (totals.launches == 0) {
+    to.unjudged.emplace_back("the program started CUDA, but launched no kernel");
+  } else if (foreign == totals.launches) {
+    to.unjudged.push_back("all the kernels that were launched come" + others);
+  } else if (foreign != 0) {
+    to.add({&gaps::foreign_launches, foreign,
+            "left out: " + counted(foreign, "launch", "launches") + " of kernels" + others});
+  }
+}
+
+// Zero may be meant, so this is no finding. Where there is one, it says more.
+void note_zeros(const run_facts& facts, const name_patterns& ignored, report& to) {
+  std::vector<std::string> unexplained;
+  append_if(unexplained, facts.only_zeros, [&](const std::string& name) {
+    return !any(to.findings, [&](const finding& each) { return each.variable == name; });
+  });
+  const std::vector<std::string> names = quoted(unexplained, ignored);
+  if (names.empty()) return;
+  to.notes.push_back("kernels read only zeros from " + listed(names, names.size()) +
+                     ", which nothing wrote; if that is not meant, an upload was skipped");
 }
 
 }  // namespace
@@ -231,6 +256,10 @@ report judge(const run_facts& facts, const name_patterns& ignored) {
       }
     }
   }
+  for (const endangered_read& read : facts.endangered_reads) {
+    for (finding& found : apply_rules(read, &rule::judge_hazard)) result.findings.push_back(std::move(found));
+  }
+  note_zeros(facts, ignored, result);
   drop_ignored(ignored, result);
   result.unjudged = facts.unjudged;
   offer_fix_command_for_run(ignored, result);
@@ -239,6 +268,9 @@ report judge(const run_facts& facts, const name_patterns& ignored) {
   add_gap({&gaps::unseen_writes, "the bytes of some writes to ",
            " could not be seen, and were compared with nothing"},
           facts.with_unseen_writes, ignored, result);
+  add_gap({&gaps::unseen_order, "no verdict on races for ",
+           ": it is used behind a wait for a value in memory or for a semaphore"},
+          facts.with_unseen_order, ignored, result);
   add_gap({&gaps::no_ptx, "some copies of ",
            " were never written and lie in modules without PTX, where a read can go unseen"},
           facts.with_unseen_reads, ignored, result);

@@ -44,6 +44,7 @@ struct rule {
   std::optional<finding> (*judge_object)(const repeated_object&) = nullptr;
   // These are for `cuconst run`.
   std::optional<finding> (*judge_launch)(const outdated_read&) = nullptr;
+  std::optional<finding> (*judge_hazard)(const endangered_read&) = nullptr;
   std::optional<finding> (*judge_call)(const refused_call&) = nullptr;
 };
 

@@ -42,7 +42,7 @@ std::optional<verdict> verdict_on(const suspect_pair& pair, const exemption* exc
 }
 
 std::optional<finding> find_split_at_launch(const outdated_read& read) {
-  if (!read.never_written) return std::nullopt;
+  if (read.cause != lag_cause::never_written || read.involves_loaded_module()) return std::nullopt;
   const kinship kin = kinship_of(read.outdated, read.newer);
   // Two declarations still make a split if the reader's can never be anything but zero.
   const bool is_stuck_with_zeros = read.outdated.initial == 0 && !read.host_uses_outdated;

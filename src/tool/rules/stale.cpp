@@ -8,7 +8,8 @@ namespace cuconst::tool {
 namespace {
 
 std::optional<finding> find_stale_at_launch(const outdated_read& read) {
-  if (read.never_written || kinship_of(read.outdated, read.newer) == kinship::unrelated) return std::nullopt;
+  if (read.cause != lag_cause::missed_write || kinship_of(read.outdated, read.newer) == kinship::unrelated)
+    return std::nullopt;
   const verdict weight{severity::warning, "the two copies held the same bytes before that write"};
   return finding_about(read, "missed a later write", weight);
 }

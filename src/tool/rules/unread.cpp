@@ -86,12 +86,28 @@ void find_unread(const variable& of, judgement& so_far) {
 
 bool has_unread_copy(const variable& of) { return any(of.copies, is_unread); }
 
+// No launch of the whole run read the later upload. Its file may have kernels that this run did not need.
+std::optional<finding> find_unread_at_launch(const outdated_read& read) {
+  if (read.cause != lag_cause::unread_sibling) return std::nullopt;
+  const kinship kin = kinship_of(read.outdated, read.newer);
+  const bool has_other_purpose = read.newer_has_readers && !read.newer_has_kernel;
+  if (kin == kinship::unrelated || (kin == kinship::unknown && has_other_purpose)) return std::nullopt;
+  const verdict weight{severity::warning,
+                       read.newer_has_kernel
+                           ? "both files have this kernel, and the launches use only one of the two"
+                       : read.newer_has_readers ? "no kernel that reads the written copy was launched"
+                                                : "no kernel reads the written copy"};
+  return finding_about(read, "kept its old value, while an upload went to a copy that no launch reads",
+                       weight);
+}
+
 }  // namespace
 
 rule unread_rule() {
   rule result{"unread", "The host uploads to a copy that nothing reads, and kernels read another."};
   result.suspects = has_unread_copy;
   result.judge_variable = find_unread;
+  result.judge_launch = find_unread_at_launch;
   return result;
 }
 

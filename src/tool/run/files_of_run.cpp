@@ -3,6 +3,7 @@
 #include "tool/run/files_of_run.hpp"
 
 #include "names/names.hpp"
+#include "tool/device/device_names.hpp"
 #include "tool/device/nvidia_libraries.hpp"
 #include "tool/host/known_calls.hpp"
 
@@ -19,6 +20,12 @@ bool is_cuconst_library(std::string_view path) {
 bool is_in_program(const file_address& frame) {
   return !frame.file.empty() && !is_nvidia_library(frame.file) && !is_cuconst_library(frame.file) &&
          !starts_with(base_name(frame.file), "libcuconst-observer");
+}
+
+// <<<>>> calls a host function with the kernel's name, which calls others that nvcc or clang has made.
+bool is_stub_of(const std::string& kernel, std::string_view function) {
+  return function.find("__device_stub_") != std::string_view::npos ||
+         names::printed(std::string(function)) == names::printed(kernel);
 }
 
 }  // namespace
@@ -89,16 +96,20 @@ bool files_of_run::is_shared_by_repair(const registered_copy& registered) {
              [&](const std::string& each) { return each == name || each == "*"; });
 }
 
-party files_of_run::caller_in(const std::vector<file_address>& stack) {
+party files_of_run::caller_in(const observed_stack& stack, const std::string& kernel) {
   party caller;
+  std::string bare_name = kernel.empty() ? "" : kernel_name(kernel);
+  bare_name = bare_name.substr(0, bare_name.find('<'));
+  bare_name.erase(0, bare_name.rfind(':') + 1);
   for (const file_address& frame : stack) {
     if (!is_in_program(frame)) continue;
     if (caller.binary.empty()) caller.binary = frame.file;
     binary* owner = frame.file == caller.binary ? open(frame.file) : nullptr;
     if (owner == nullptr) break;
     // A return address may belong to the line after the call.
-    if (is_cuconst_function(owner->host().function_name_at(frame.address - 1))) continue;
-    caller.at = owner->place_of(owner->host().own_line_of(frame.address - 1));
+    const std::string_view function = owner->host().function_name_at(frame.address - 1);
+    if (is_cuconst_function(function) || (!kernel.empty() && is_stub_of(kernel, function))) continue;
+    caller.at = owner->place_of(owner->host().own_line_of(frame.address - 1, bare_name));
     if (!caller.at.file.empty()) break;
   }
   return caller;

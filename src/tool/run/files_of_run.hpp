@@ -28,8 +28,9 @@ class files_of_run {
   static bool is_shared(const registered_copy& registered);
   static bool is_shared_by_repair(const registered_copy& registered);
 
-  // The innermost of the program's own code in a call stack, as a host party with no source.
-  party caller_in(const std::vector<file_address>& stack);
+  // The innermost of the program's own code in a call stack, as a host party with no source. For a launch,
+  // `kernel` is the device name of what is launched.
+  party caller_in(const observed_stack& stack, const std::string& kernel = "");
   // Whether the call came from the library, or from a file whose calls all pass the wrappers.
   bool passes_cuconst(const std::vector<file_address>& stack);
 

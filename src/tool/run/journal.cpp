@@ -18,11 +18,14 @@ namespace cuconst::tool {
 // A field that is not listed here does not reach the tool.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(file_address, file, address)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(difference, offset, read, written)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_copy, module, device_name, source, initial)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(differing_bytes, first, around)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_copy, module, device_name, source, initial, load_stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(pointer_target, in_file, copy, offset_in_copy, text, is_null, is_on_stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_gap, unseen, copy)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(sighting, kernel, certain, constant, outdated, newer, never_written,
-                                   newer_has_readers, difference, around, write_stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(sighting, kernel, certain, constant, outdated, newer, cause,
+                                   newer_has_readers, newer_has_kernel, values, write_stack, launch_stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(hazard, kind, copy, kernel, certain, values, launch_stack, write_stack,
+                                   other_stack, device, written_device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(observed_call, function, status, by_symbol, is_read, is_look_up, target,
                                    pointee, lacks_other_end, count, offset, stack)
 
@@ -30,6 +33,7 @@ namespace {
 
 constexpr const char* counts_suffix = ".counts";
 constexpr const char* sighting_suffix = ".sighting";
+constexpr const char* hazard_suffix = ".hazard";
 constexpr const char* refused_suffix = ".refused";
 constexpr const char* gap_suffix = ".gap";
 constexpr const char* unjudged_suffix = ".unjudged";
@@ -51,14 +55,17 @@ void read_entry(const std::string& path, journal_content& into) {
   if (ends_with(path, counts_suffix)) {
     const auto more = file.content().read<run_counts>(0);
     for (const auto field :
-         {&run_counts::processes, &run_counts::modules, &run_counts::launches, &run_counts::judged_launches,
-          &run_counts::writes, &run_counts::unseen_writes, &run_counts::lost_entries}) {
+         {&run_counts::processes, &run_counts::modules, &run_counts::modules_by_hand, &run_counts::launches,
+          &run_counts::judged_launches, &run_counts::unreadable_launches, &run_counts::writes,
+          &run_counts::unseen_writes, &run_counts::conditional_nodes, &run_counts::lost_entries}) {
       into.totals.*field += more.*field;
     }
   } else if (ends_with(path, unjudged_suffix)) {
     into.unjudged.emplace_back(file.content().text());
   } else if (ends_with(path, refused_suffix)) {
     decode_onto(into.refused_calls, file.content());
+  } else if (ends_with(path, hazard_suffix)) {
+    decode_onto(into.hazards, file.content());
   } else if (ends_with(path, gap_suffix)) {
     decode_onto(into.gaps, file.content());
   } else {
@@ -91,10 +98,17 @@ std::uint64_t journal::add(const sighting& what) {
   return entries_;
 }
 
+std::uint64_t journal::add(const hazard& what) {
+  save(path_of(++entries_, hazard_suffix), encoded(what));
+  return entries_;
+}
+
 void journal::add(const observed_call& what) { save(path_of(++entries_, refused_suffix), encoded(what)); }
 void journal::add(const observed_gap& what) { save(path_of(++entries_, gap_suffix), encoded(what)); }
 
-void journal::withdraw(std::uint64_t number) { unlink(path_of(number, sighting_suffix).c_str()); }
+void journal::withdraw(std::uint64_t number) {
+  for (const char* suffix : {sighting_suffix, hazard_suffix}) unlink(path_of(number, suffix).c_str());
+}
 
 void journal::add_unjudged(const std::string& text) { save(path_of(++entries_, unjudged_suffix), text); }
 

@@ -25,11 +25,26 @@ struct difference {
   std::vector<std::uint8_t> written;
 };
 
+struct differing_bytes {
+  difference first;
+  difference around;  // enough bytes on both sides of those for the whole field
+};
+
+// Return addresses, innermost first.
+using observed_stack = std::vector<file_address>;
+
 struct observed_copy {
-  file_address module;  // its fat binary
+  file_address module;  // its fat binary; or no file and a number, if the program loaded it by the driver API
   std::string device_name;
   std::string source;       // if the device code tells it
   std::size_t initial = 0;  // device_variable::initial_hash
+  observed_stack load_stack = {};
+};
+
+enum class lag_cause {
+  never_written,
+  missed_write,    // it once held the same bytes as the newer copy
+  unread_sibling,  // it has a value of its own, but the newer one is later and no launch reads it
 };
 
 // A launch that read an outdated copy. The tool adds what debug information says, and the rules judge it.
@@ -39,11 +54,38 @@ struct sighting {
   bool constant = true;
   observed_copy outdated;
   observed_copy newer;
-  bool never_written = true;  // otherwise the outdated copy once held the same bytes as the newer one
+  lag_cause cause = lag_cause::never_written;
   bool newer_has_readers = false;
-  tool::difference difference;
-  tool::difference around;                // enough bytes on both sides of those for the whole field
-  std::vector<file_address> write_stack;  // return addresses, innermost first
+  bool newer_has_kernel = false;  // its module has a kernel of this name too
+  differing_bytes values;
+  observed_stack write_stack;
+  observed_stack launch_stack;
+};
+
+// Something other than a sibling that can keep a copy's value from a launch.
+struct hazard {
+  enum class form {
+    race_with_launch,  // observer/races.hpp explains these three
+    race_between_writes,
+    race_between_calls,
+    other_context,  // of the same device
+    other_device,
+    reset,
+    dead_source,    // a graph uploads from a stack frame that is gone
+    reused_source,  // or from memory that had different bytes for two of its uploads
+    only_zeros,
+  };
+
+  form kind = form::only_zeros;
+  observed_copy copy;
+  std::string kernel;   // its device name; empty for the sources of graphs
+  bool certain = true;  // that the kernel reads the bytes that differ
+  differing_bytes values;
+  observed_stack launch_stack;
+  observed_stack write_stack;  // of the write that has the `written` bytes
+  observed_stack other_stack;  // of the write that has the `read` bytes, or of the reset
+  int device = 0;              // of the launch
+  int written_device = 0;
 };
 
 // What a pointer that a program passed to CUDA points to.
@@ -68,12 +110,17 @@ struct observed_call {
   bool lacks_other_end = false;
   std::uint64_t count = 0;
   std::uint64_t offset = 0;
-  std::vector<file_address> stack;
+  observed_stack stack;
 };
 
 // A copy whose value, or whose readers, the observer cannot always see.
 struct observed_gap {
-  enum class form { write, read, left_to_kernels };  // the last missed an upload, but kernels can write it
+  enum class form {
+    write,
+    read,
+    left_to_kernels,  // it missed an upload, but kernels can write it
+    order,            // it is used behind a wait for a value in memory or a semaphore
+  };
 
   form unseen = form::write;
   observed_copy copy;
@@ -82,11 +129,14 @@ struct observed_gap {
 struct run_counts {
   std::uint64_t processes = 0;  // that were watched
   std::uint64_t modules = 0;
+  std::uint64_t modules_by_hand = 0;  // of those, the ones that the program loaded by the driver API
   std::uint64_t launches = 0;
   std::uint64_t judged_launches = 0;
+  std::uint64_t unreadable_launches = 0;  // whose modules are unjudged
   std::uint64_t writes = 0;
   std::uint64_t unseen_writes = 0;
-  std::uint64_t lost_entries = 0;  // files that could not be written whole
+  std::uint64_t conditional_nodes = 0;  // that were replayed
+  std::uint64_t lost_entries = 0;       // files that could not be written whole
 };
 
 // One process's part of the journal. If the folder has gone, it writes nothing.
@@ -100,8 +150,9 @@ class journal {
   bool is_open() const { return counts_ != &unsaved_; }
   run_counts& totals() { return *counts_; }
 
-  // Returns the number by which `withdraw` takes it back.
+  // These return the number by which `withdraw` takes it back.
   std::uint64_t add(const sighting& what);
+  std::uint64_t add(const hazard& what);
   void withdraw(std::uint64_t number);
 
   void add(const observed_call& what);
@@ -123,6 +174,7 @@ class journal {
 struct journal_content {
   run_counts totals;
   std::vector<sighting> sightings;  // those of one process are in the order in which they happened
+  std::vector<hazard> hazards;
   std::vector<observed_call> refused_calls;
   std::vector<observed_gap> gaps;
   std::vector<std::string> unjudged;

@@ -25,14 +25,36 @@ struct outdated_read {
   copy outdated;  // the lists of readers and writers in these are empty
   copy newer;
   std::vector<copy> namesakes;  // the other copies of that name in their files
-  party reader;
+  party reader;                 // its line is that of the launch
   party writer;
   tool::difference difference;
   std::optional<field_difference> field;  // with debug information
-  bool never_written = true;  // otherwise the outdated copy once held the same bytes as the newer one
+  lag_cause cause = lag_cause::never_written;
+  // Whether the program loaded their modules by the driver API.
+  bool outdated_is_loaded_by_hand = false;
+  bool newer_is_loaded_by_hand = false;
+  place outdated_loaded_at;
   bool host_uses_outdated = false;
   bool newer_has_readers = false;
-  std::size_t identity = 0;  // the same for all reads of one copy by one kernel, in whichever process
+  bool newer_has_kernel = false;  // its module has a kernel of the reader's name too
+  std::size_t identity = 0;       // the same for all reads of one copy by one kernel, in whichever process
+
+  bool involves_loaded_module() const { return outdated_is_loaded_by_hand || newer_is_loaded_by_hand; }
+};
+
+// A hazard of the journal, with the places of its calls.
+struct endangered_read {
+  hazard::form kind = hazard::form::only_zeros;
+  std::string variable;
+  copy subject;
+  bool is_loaded_by_hand = false;
+  party reader;  // its line is that of the launch; it is host code if that is a graph's
+  party writer;
+  std::optional<party> other;  // see hazard::other_stack
+  std::optional<tool::difference> difference;
+  std::optional<field_difference> field;
+  int device = 0;
+  int written_device = 0;
 };
 
 // A call about a variable that CUDA refused.
@@ -65,6 +87,7 @@ struct refused_call {
 struct run_facts {
   std::vector<refused_call> refused_calls;
   std::vector<outdated_read> outdated_reads;
+  std::vector<endangered_read> endangered_reads;
   run_counts totals;
   std::vector<std::string> unjudged;
   std::vector<gap> gaps;
@@ -72,6 +95,8 @@ struct run_facts {
   std::vector<std::string> with_unseen_writes;
   std::vector<std::string> with_unseen_reads;
   std::vector<std::string> left_to_kernels;
+  std::vector<std::string> with_unseen_order;
+  std::vector<std::string> only_zeros;  // constants that a kernel read and nothing wrote
 };
 
 // `cards` tells the architectures of this machine's GPUs. It is slow, and is called only if they matter.

@@ -37,6 +37,8 @@ inline constexpr gap_cause
   uncalled_upload    {"uncalled_upload",    "variable", "variables", "nothing calls its upload"},
   missing_header     {"missing_header",     "variable", "variables", "headers that could not be compared"},
   unseen_writes      {"unseen_writes",      "variable", "variables", "writes whose bytes were not seen"},
+  unseen_order       {"unseen_order",       "variable", "variables", "ordered through memory or a semaphore"},
+  conditional_nodes  {"conditional_nodes",  "replay",   "replays",   "of a conditional graph node"},
   function_statics   {"function_statics",   "module",   "modules",   "statics in device functions"},
   unknown_code       {"unknown_code",       "module",   "modules",   "device code of an unknown kind"},
   missing_library    {"missing_library",    "library",  "libraries", "not found"},

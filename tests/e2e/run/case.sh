@@ -41,6 +41,8 @@ elif [[ $kind == split && $1 != split-readback-* || $kind == stale ]]; then
   [[ $kind != split ]] || expect_text err " and 0 warnings"
   # Each finding has the line of its write.
   (($(grep -cE '^>>> written in .*:[0-9]+' err) == $(grep -c "reads a copy" err))) || fail "a line is missing: $(cat err)"
+elif [[ $1 == misuse-device-reset ]]; then
+  expect_findings reset:hash_salt
 elif [[ -s $says ]]; then
   expect_findings
 else

@@ -79,6 +79,17 @@ void fake_cupti::announce_end_of(CUcontext context) {
   announce(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, &data);
 }
 
+void fake_cupti::announce_new(CUgraph graph, CUgraphNode node) {
+  CUpti_GraphData made{};
+  made.graph = graph;
+  made.node = node;
+  CUpti_ResourceData data{};
+  data.resourceDescriptor = &made;
+  announce(CUPTI_CB_DOMAIN_RESOURCE,
+           node != nullptr ? CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED : CUPTI_CBID_RESOURCE_GRAPH_CREATED,
+           &data);
+}
+
 // For fake_driver.cpp, which is not linked to this library.
 extern "C" void fake_launch(CUresult result) {
   const std::array<void*, 8> arguments{};

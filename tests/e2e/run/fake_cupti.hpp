@@ -14,5 +14,7 @@ void add_function(const std::string& name);
 void announce_call(const std::string& name, CUpti_ApiCallbackSite site, CUcontext context,
                    const void* arguments, int result);
 void announce_end_of(CUcontext context);
+// Of the graph itself if `node` is null.
+void announce_new(CUgraph graph, CUgraphNode node);
 
 }  // namespace fake_cupti

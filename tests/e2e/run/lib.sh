@@ -25,7 +25,7 @@ use_traced_case() {
 # expect_findings [RULE:VARIABLE...]: the text report in the file err has a verdict, and names exactly these.
 expect_findings() {
   local got want
-  got=$(sed -n "s/.* reads a copy of '\(.*\)' that .* \[\(.*\)\]$/\2:\1/p" err | sort -u)
+  got=$(sed -n "s/.* \(reads\|reads a copy of\|uploads\) '\([^']*\)'.* \[\(.*\)\]$/\3:\2/p" err | sort -u)
   want=$(printf '%s\n' "$@" | sort -u)
   [[ $got == "$want" ]] || fail "$(diff <(echo "$want") <(echo "$got"))"$'\n'"$(tail -n 40 err)"
   expect_no_text err "not judged"

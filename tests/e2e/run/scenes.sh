@@ -14,11 +14,14 @@ unreadable='^$'
 [[ $options != *"code=sm_"* ]] || unreadable='_global$'
 mapfile -t expected < <(grep -oE '\b(split|stale)_\w+' "$scenes/pairs.hpp" | grep -v "$unreadable" |
   sed -E 's/^([a-z]+)_/\1:&/')
+# On one stream those launches are in order with the other thread's writes, but not on a stream for each thread.
+races=()
+[[ $options != *" per-thread "* ]] || races=(race:clean_threads)
 
 for loading in LAZY EAGER; do
   CUDA_MODULE_LOADING=$loading expect_status 0 "$CUCONST" run -- ./app
   expect_text out "all scenes played"
-  expect_findings "${expected[@]}"
+  expect_findings "${expected[@]}" "${races[@]}"
   (($(grep -c "reads a copy of" err) == ${#expected[@]})) || fail "a finding is repeated: $(cat err)"
 done
 (($(grep -c '\[refused\]$' err) == 1)) || fail "not just clean_refused_write was refused: $(cat err)"

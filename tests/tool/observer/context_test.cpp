@@ -84,5 +84,29 @@ TEST_F(context_test, a_late_write_excuses_nothing_on_the_launching_thread) {
   EXPECT_EQ(sightings(), "split 0:0>1;");
 }
 
+TEST_F(context_test, a_later_upload_to_a_sibling_counts_until_a_launch_reads_that) {
+  set(a, 7);
+  set(b, 1);
+  launch(b);
+  EXPECT_EQ(sightings(true), "") << "its own value is the later one";
+  set(a, 8);
+  launch(b);
+  EXPECT_EQ(sightings(true), "unread 0:1>8;");
+  launch(a);
+  set(a, 9);
+  launch(b);
+  EXPECT_EQ(sightings(true), "");
+}
+
+TEST_F(context_test, zeros_are_noted_until_the_constant_is_written) {
+  launch(load(".const .align 4 .b8 v[4] = {1}; .entry k() { ld.const.u32 %r1, [v]; }"));
+  launch(a);
+  launch(a);
+  ASSERT_EQ(read_journal(folder.path).hazards.size(), 1);
+  EXPECT_EQ(read_journal(folder.path).hazards[0].kind, hazard::form::only_zeros);
+  set(a, 0);
+  EXPECT_EQ(read_journal(folder.path).hazards.size(), 0);
+}
+
 }  // namespace
 }  // namespace cuconst::tool::observer

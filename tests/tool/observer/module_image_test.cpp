@@ -68,9 +68,52 @@ TEST_F(module_image_test, the_linked_code_says_which_definition_of_a_template_wa
   }
 }
 
-TEST_F(module_image_test, only_the_runtimes_images_are_followed) {
-  EXPECT_EQ(module_image::of(".version 8.0", log), nullptr);
-  EXPECT_EQ(module_image::of(std::make_unique<ptx_image>()->hold(constant_module), log), nullptr);
+TEST_F(module_image_test, keeps_a_copy_of_an_image_that_is_in_no_file) {
+  const auto wrapped = module_image::of(std::make_unique<ptx_image>()->hold(constant_module), log);
+  EXPECT_TRUE(wrapped->is_loaded_by_hand());
+  EXPECT_EQ(wrapped->reads_of("k").size(), 1);
+  EXPECT_EQ(module_image::of("of no known kind", log), nullptr);
+}
+
+// A fat binary of these entries, loaded as the driver API would.
+std::unique_ptr<module_image> module_of(const std::vector<std::pair<std::uint16_t, std::string>>& entries,
+                                        journal& log) {
+  std::string container = fatbin_of(0, {}).substr(0, fatbin_header_size);
+  for (const auto& [kind, content] : entries)
+    container += fatbin_of(kind, bytes(content)).substr(fatbin_header_size);
+  bytes(container).patch<std::uint64_t>(8, container.size() - fatbin_header_size);
+  return module_image::of(container.data(), log);
+}
+
+TEST_F(module_image_test, a_use_that_does_not_show_its_kind_is_a_read_only_in_a_tile_kernel) {
+  const std::string code = ".version 8.0\n.target sm_90\n" + global +
+                           ".entry k() { mov.u64 %rd1, v; st.global.u64 [%rd2], %rd1; ret; }";
+  EXPECT_EQ(module_of({{fatbin_entry::ptx, code}}, log)->reads_of("k").size(), 0);
+  const auto tiles = module_of({{fatbin_entry::ptx, code}, {fatbin_entry::tile_code, "tiles"}}, log);
+  ASSERT_EQ(tiles->reads_of("k").size(), 1);
+  EXPECT_FALSE(tiles->reads_of("k")[0].certain);
+}
+
+TEST_F(module_image_test, launches_of_code_of_an_unknown_kind_are_not_judged) {
+  const file unknown{handle_number(8), handle_number(9), 0};
+  process.copies.load(unknown.library, module_of({{0x4000, "later"}}, log));
+  call_with("cuLibraryGetKernel", &unknown.kernel, unknown.library, "k");
+  launch(unknown);
+  EXPECT_EQ(log.totals().judged_launches, 0);
+  EXPECT_NE(read_journal(folder.path).unjudged.at(0).find("does not know"), std::string::npos);
+}
+
+TEST(callers, that_are_nvidias_libraries_are_known_behind_the_driver_and_the_runtime) {
+  const auto is_nvidias = [](const char* caller) {
+    return is_called_by_nvidia({{"/a/libcuconst-observer.so"},
+                                {"/a/libcupti.so.13"},
+                                {"/a/libcuda.so.1"},
+                                {"/a/libcudart.so.13"},
+                                {caller},
+                                {"/a/libcudnn.so.9"}});
+  };
+  EXPECT_TRUE(is_nvidias("/a/libcufft.so.12"));
+  EXPECT_FALSE(is_nvidias("/a/app"));
 }
 
 }  // namespace

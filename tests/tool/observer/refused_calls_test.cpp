@@ -11,7 +11,8 @@ class refused_calls : public scripted_process {
   template <class... Words>
   void refuse(const char* function, int status, Words... words) {
     const std::array<std::uint64_t, sizeof...(Words)> arguments{std::uint64_t(words)...};
-    handler_for(function)->on_failure({process, *thread, current_context, &arguments, function, status});
+    handler_for(function)->on_failure(
+        {process, *thread, current_context, &arguments, function, false, status});
   }
 
   journal_content written() const { return read_journal(folder.path); }

@@ -62,7 +62,7 @@ class scripted_process : public testing::Test {
   void call(const char* function, const Arguments& arguments) {
     const call_handler* handler = handler_for(function);
     ASSERT_NE(handler, nullptr) << function;
-    handler->apply({process, *thread, current_context, &arguments});
+    handler->apply({process, *thread, current_context, &arguments, function, is_per_thread_form(function)});
     thread->new_node = nullptr;
   }
 
@@ -98,21 +98,42 @@ class scripted_process : public testing::Test {
   void expose(const file& copy) { call_with("cudaGetSymbolAddress_v3020", &copy.address); }
 
   void launch(const file& in, std::uint64_t pointer_argument = 0) {
+    launch_on(nullptr, in, pointer_argument);
+  }
+
+  void launch_on(handle stream, const file& in, std::uint64_t pointer_argument = 0) {
     std::array<std::uint64_t, 2> structure{0, pointer_argument};
     int number = 0;
     std::array<void*, 2> arguments{&number, structure.data()};
-    call("cuLaunchKernel", launch_arguments{in.kernel, {}, nullptr, arguments.data(), nullptr});
+    call("cuLaunchKernel", launch_arguments{in.kernel, {}, stream, arguments.data(), nullptr});
   }
 
   // Such as "stale 0:1>2;": the rule, the offset, and the first byte that was read and that was written.
-  std::string sightings() const {
+  std::string sightings(bool of_unread_siblings = false) const {
+    constexpr std::array names{"split", "stale", "unread"};
     std::string text;
     for (const sighting& each : read_journal(folder.path).sightings) {
-      text += std::string(each.never_written ? "split" : "stale") + " " +
-              std::to_string(each.difference.offset) + ":" + std::to_string(each.difference.read.at(0)) +
-              ">" + std::to_string(each.difference.written.at(0)) + ";";
+      if ((each.cause == lag_cause::unread_sibling) == of_unread_siblings)
+        text += spelled(names.at(std::size_t(each.cause)), each.values.first);
     }
     return text;
+  }
+
+  // The same for hazards, but for constants that are only zeros.
+  std::string hazards() const {
+    constexpr std::array names{"launch", "writes", "calls", "context", "device", "reset", "dead", "reused"};
+    std::string text;
+    for (const hazard& each : read_journal(folder.path).hazards) {
+      if (each.kind != hazard::form::only_zeros)
+        text += spelled(names.at(std::size_t(each.kind)), each.values.first);
+    }
+    return text;
+  }
+
+  static std::string spelled(const std::string& kind, const difference& found) {
+    if (found.read.empty()) return kind + ";";
+    return kind + " " + std::to_string(found.offset) + ":" + std::to_string(found.read.at(0)) + ">" +
+           std::to_string(found.written.at(0)) + ";";
   }
 
   // Both files have 1.

@@ -26,8 +26,9 @@ std::string found_in(const std::string& script, const fields_read& fields = {{},
                      {});
     } else {
       for (const sibling_set::lag& lag : siblings.read(*copies.at(step[0]), fields)) {
-        const difference& bytes = lag.difference;
-        found += step + " " + std::string(lag.never_written ? "split" : "stale") + " " +
+        if (lag.cause == lag_cause::unread_sibling) continue;
+        const difference& bytes = lag.values.first;
+        found += step + " " + std::string(lag.cause == lag_cause::never_written ? "split" : "stale") + " " +
                  std::to_string(bytes.offset) + ":" + std::string(bytes.read.begin(), bytes.read.end()) +
                  ">" + std::string(bytes.written.begin(), bytes.written.end()) + ";";
       }

@@ -29,7 +29,7 @@ TEST_F(stream_calls, batch) {
   const std::array<CUdeviceptr, 2> to{0x900000, second};
   const std::array<const void*, 2> from{nullptr, &seven};
   const std::array<std::size_t, 2> sizes{4, 4};
-  call_with("cuMemcpyBatchAsync_v2", to.data(), from.data(), sizes.data(), 2);
+  call_with("cuMemcpyBatchAsync_v2", to.data(), from.data(), sizes.data(), 2, 0, 0, 0, 0);
   EXPECT_EQ(after_launch(), stale);
 }
 
@@ -50,7 +50,7 @@ TEST_F(stream_calls, rows) {
 TEST_F(stream_calls, fill) {
   call("cuMemsetD16_v2", cuMemsetD16_v2_params{second, 7, 2});
   EXPECT_EQ(after_launch(), stale);
-  EXPECT_EQ(read_journal(folder.path).sightings.at(0).difference.written,
+  EXPECT_EQ(read_journal(folder.path).sightings.at(0).values.first.written,
             (std::vector<std::uint8_t>{7, 0, 7}));
 }
 
@@ -90,6 +90,14 @@ TEST_F(stream_calls, a_pinned_source_is_unknown_while_a_copy_to_it_is_queued) {
   call_with("cuStreamSynchronize", 0);
   call("cuMemcpyHtoDAsync_v2", upload);
   EXPECT_EQ(after_launch(), stale);
+}
+
+TEST_F(stream_calls, an_unknown_call_is_not_judged_and_may_write_anything) {
+  set(a, 1, 7);
+  call_with("cuMemcpy4DAsync_v9", 0);
+  EXPECT_EQ(after_launch(), "");
+  EXPECT_NE(read_journal(folder.path).unjudged.at(0).find("cuMemcpy4DAsync_v9"), std::string::npos);
+  EXPECT_EQ(handler_for("cuDeviceGetName"), nullptr);
 }
 
 }  // namespace

@@ -94,12 +94,13 @@ void in_new_context(Scene scene) {
 
 void two_contexts() {
   set_both(left_split_second_context, right_split_second_context, 1);
-  set_both(left_clean_contexts, right_clean_contexts, 7);
+  set(left_clean_contexts, 7);
   in_new_context([] {
     PLAY(one_written, split_second_context);
     REQUIRE(read(right_clean_contexts) == 0);
     set(left_clean_contexts, 8);
   });
+  set(right_clean_contexts, 7);
   REQUIRE(read(right_clean_contexts) == 7);
 }
 

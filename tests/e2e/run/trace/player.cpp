@@ -11,6 +11,7 @@
 #include <iostream>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "../fake_cupti.hpp"
 #include "names/names.hpp"
@@ -167,6 +168,7 @@ class player {
       context_ = context();
       return;
     }
+    if (starts_with(line.function, "new-")) return made_in_next_call_.push_back(line);
     const std::vector<parameter> signature = checked_signature(line);
     const std::vector<std::size_t> offsets = offsets_of(signature);
     std::vector<std::string> pointees(signature.size());
@@ -177,6 +179,11 @@ class player {
     }
     for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
       fake_cupti::announce_call(line.function, site, context_, arguments.data(), line.result);
+      for (const trace_line& made : std::exchange(made_in_next_call_, {})) {
+        const std::uint64_t node = made.function == "new-node" ? number_in(made.arguments.at(1)) : 0;
+        fake_cupti::announce_new(reinterpret_cast<CUgraph>(number_in(made.arguments.at(0))),
+                                 reinterpret_cast<CUgraphNode>(node));
+      }
     }
   }
 
@@ -210,6 +217,7 @@ class player {
   std::deque<trace_line> lines_;
   std::map<std::string, const void*> modules_;
   CUcontext context_ = nullptr;
+  std::vector<trace_line> made_in_next_call_;
   // Of the runtime call that is being played.
   std::uint64_t source_ = 0;
   void** kernel_arguments_ = nullptr;

@@ -40,6 +40,7 @@ class recorder {
     const bool runtime = is_runtime_function(function);
     if (data.callbackSite == CUPTI_API_ENTER) {
       if (runtime) ++runtime_depth_;
+      has_new_node_ = false;
       return;
     }
     const int result =
@@ -57,6 +58,14 @@ class recorder {
   }
 
   void on_end_of(CUcontext context) { add_line("end-of-context " + handle_text(context)); }
+
+  void on_new_graph(const CUpti_GraphData& made) { add_line("new-graph " + handle_text(made.graph)); }
+
+  void on_new_node(const CUpti_GraphData& made) {
+    const std::string graph = handle_text(made.graph);
+    add_line("new-node " + graph + " " + handle_text(made.node));
+    has_new_node_ = true;
+  }
 
   std::map<std::pair<CUpti_CallbackDomain, CUpti_CallbackId>, std::string> functions;
 
@@ -117,7 +126,7 @@ class recorder {
       case parameter::module:
         return module_label(reinterpret_cast<const void*>(value));
       case parameter::source:
-        return memory_text(value, length, length > longest_recorded_source);
+        return memory_text(value, length, length > longest_recorded_source || has_new_node_);
       case parameter::destination:
         return succeeded ? memory_text(value, length, false) : "-";
       default:
@@ -144,6 +153,7 @@ class recorder {
   std::ofstream file_;
   std::string inner_lines_;  // of the runtime call that has not returned yet
   int runtime_depth_ = 0;
+  bool has_new_node_ = false;
   CUcontext context_ = nullptr;
   std::map<const void*, std::size_t> handles_;
   observer::host_memory memory_;
@@ -152,7 +162,11 @@ class recorder {
 void CUPTIAPI on_callback(void* state, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   recorder& writer = *static_cast<recorder*>(state);
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    writer.on_end_of(static_cast<const CUpti_ResourceData*>(data)->context);
+    const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
+    const auto* graph = static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) writer.on_end_of(resource.context);
+    if (id == CUPTI_CBID_RESOURCE_GRAPH_CREATED) writer.on_new_graph(*graph);
+    if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) writer.on_new_node(*graph);
   } else {
     writer.on_call(writer.functions.at({domain, id}), *static_cast<const CUpti_CallbackData*>(data));
   }
@@ -173,7 +187,10 @@ bool subscribe(recorder& writer, void* cupti) {
       enable(1, subscriber, domain, id);
     }
   }
-  enable(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  for (const auto id : {CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, CUPTI_CBID_RESOURCE_GRAPH_CREATED,
+                        CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED}) {
+    enable(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id);
+  }
   return true;
 }
 

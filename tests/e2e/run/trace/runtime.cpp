@@ -80,6 +80,13 @@ int cudaFreeHost(void* pointer) {
 int cudaStreamCreateWithFlags(void** stream, unsigned flags) { return play(__func__, stream, flags); }
 int cudaStreamDestroy(void* stream) { return play(__func__, stream); }
 int cudaStreamSynchronize(void* stream) { return play(__func__, stream); }
+int cudaEventCreateWithFlags(void** event) { return play(__func__, event); }
+int cudaEventRecord() { return play(__func__); }
+int cudaStreamWaitEvent() { return play(__func__); }
+int cudaStreamBeginCapture() { return play(__func__); }
+int cudaStreamEndCapture(void* stream, void** graph) { return play(__func__, stream, graph); }
+int cudaGraphInstantiate(void** executable) { return play(__func__, executable); }
+int cudaGraphLaunch() { return play(__func__); }
 int cudaGetSymbolAddress(void** address, void* symbol) { return play(__func__, address, symbol); }
 int cudaGetSymbolSize(size_t* size, void* symbol) { return play(__func__, size, symbol); }
 int cudaMemcpy(void* to, void* from, size_t size, int kind) { return play(__func__, to, from, size, kind); }

@@ -26,10 +26,18 @@ std::map<std::string, std::vector<parameter>> make_signatures() {
   of["cudaMemcpyFromSymbol"] = {p::destination, p::pointer, p::size, p::size, p::integer};
   of["cudaMemcpyToSymbol"] = {p::pointer, p::source, p::size, p::size, p::integer};
   of["cudaMemcpyToSymbolAsync"] = {p::pointer, p::source, p::size, p::size, p::integer, p::handle};
+  of["cudaEventCreateWithFlags"] = of["cudaGraphInstantiate"] = {p::new_handle};
+  of["cudaStreamEndCapture"] = {p::handle, p::new_handle};
 
   of["cuDevicePrimaryCtxRetain"] = {p::new_handle, p::integer};
   of["cuCtxSynchronize"] = of["cuCtxSynchronize_v2"] = {};
   of["cuStreamSynchronize"] = of["cuLibraryUnload"] = {p::handle};
+  of["cuStreamCreate"] = of["cuStreamCreateWithPriority"] = {p::new_handle, p::integer};
+  of["cuStreamDestroy_v2"] = of["cuStreamQuery"] = of["cuEventDestroy_v2"] = {p::handle};
+  of["cuStreamBeginCapture_v2"] = of["cuStreamEndCapture"] = {p::handle};
+  of["cuEventRecord"] = of["cuEventRecordWithFlags"] = of["cuStreamWaitEvent"] = {p::handle, p::handle};
+  of["cuGraphInstantiateWithFlags"] = of["cuGraphInstantiateWithParams"] = {p::new_handle, p::handle};
+  of["cuGraphLaunch"] = {p::handle, p::handle};
   of["cuLibraryLoadData"] = {p::new_handle, p::module};
   of["cuLibraryGetModule"] = of["cuKernelGetFunction"] = {p::new_handle, p::handle};
   of["cuLibraryGetKernel"] = of["cuModuleGetFunction"] = {p::new_handle, p::handle, p::device_name};
@@ -39,7 +47,7 @@ std::map<std::string, std::vector<parameter>> make_signatures() {
   of["cuMemFree_v2"] = of["cuMemFreeHost"] = {p::address};
   of["cuMemcpyHtoD_v2"] = of["cuMemcpy"] = {p::address, p::source, p::size};
   of["cuMemcpyHtoDAsync_v2"] = of["cuMemcpyAsync"] = {p::address, p::source, p::size, p::handle};
-  of["cuMemcpyDtoD_v2"] = {p::address, p::address, p::size};
+  of["cuMemcpyDtoD_v2"] = of["cuMemcpyDtoH_v2"] = {p::address, p::address, p::size};
   of["cuMemcpyDtoDAsync_v2"] = of["cuMemcpyDtoHAsync_v2"] = {p::address, p::address, p::size, p::handle};
   of["cuLaunchKernelEx"] = {p::pointer, p::handle, p::kernel_arguments, p::pointer};
   // The seven integers are the grid, the block and the shared memory.

@@ -8,7 +8,8 @@
 //   cudaMemcpyToSymbol_v3020 - [0100000002000000] 8 0 1 = 1
 //
 // `context #N` says which context the calls after it run in, and `end-of-context #N` that one was destroyed.
-// A driver call that succeeded is left out unless the table in trace.cpp has it.
+// `new-graph #N` and `new-node #GRAPH #N` happen in the middle of the next driver call. A driver call that
+// succeeded is left out unless the table in trace.cpp has it.
 #pragma once
 
 #include <cstdint>
@@ -33,7 +34,7 @@ enum class parameter {
   pointer,           // -; the program's own in a runtime call, and null in a driver call
 };
 
-// A longer source is written as [...], and the player passes the program's own.
+// A longer source, or one that a graph keeps, is written as [...], and the player passes the program's own.
 constexpr std::size_t longest_recorded_source = 64;
 
 // A function's first parameters, or null if the table lacks it.
