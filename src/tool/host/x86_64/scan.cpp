@@ -216,6 +216,21 @@ void sweep_calls(const image& in, const std::set<std::uint64_t>& functions,
         });
 }
 
+// Whether decoding from the start of `code` shows that the byte is no opcode. Long code is not worth the
+// time.
+static bool lies_inside_instruction(bytes code, std::size_t offset) {
+  constexpr std::size_t most_decoded = 512;
+  constexpr std::size_t jump_length = 2;
+  for (std::size_t at = 0; offset < most_decoded;) {
+    const std::optional<instruction> next = decode(code.sub(at, code.size() - at), at);
+    if (!next) break;
+    at += next->length;
+    const bool is_jump = next->what == operation::jump || next->what == operation::branch;
+    if (at > offset) return !is_jump || at != offset + jump_length;
+  }
+  return false;
+}
+
 }  // namespace cuconst::tool::x86_64
 
 namespace cuconst::tool::processor {
@@ -239,7 +254,15 @@ std::vector<code_reference> code_references(const image& in, const registrations
     const bool is_long_jump = opcode == 0xE9 || (before == 0x0F && (opcode & 0xF0) == 0x80);
     const bool is_call = opcode == 0xE8;
     const bool takes_address = (opcode & x86_64::addressing_mask) == x86_64::relative_addressing;
-    if (is_short_jump) add(field, code.start + field + 1 + content.read<std::int8_t>(field), form::call);
+    if (is_short_jump) {
+      // Many bytes look like one, and one that hits the next function would make an uncalled setter look
+      // called.
+      const std::uint64_t target = code.start + field + 1 + content.read<std::int8_t>(field);
+      const address_range* neighbour = code.holds(target) ? nullptr : range_holding(in.functions, target);
+      const bool is_chance = neighbour != nullptr && neighbour->start == target &&
+                             x86_64::lies_inside_instruction(content, field - 1);
+      if (!is_chance) add(field, target, form::call);
+    }
     if (!content.holds(field, 4)) continue;
     if (is_long_jump || is_call || takes_address) {
       const form kind = is_long_jump ? form::long_jump : is_call ? form::call : form::address;

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "tool/host/processor.hpp"
+
 namespace cuconst::tool::x86_64 {
 namespace {
 
@@ -19,6 +21,19 @@ TEST(CodeScan, FindsAFieldAtEveryOffset) {
       EXPECT_TRUE(possible_references(in, {{target + 1, 4}}).empty());
     }
   }
+}
+
+TEST(CodeScan, OnlyARealShortJumpReachesTheNextFunction) {
+  const auto references_of = [](const std::string& code) {
+    constexpr std::uint64_t start = 0x1000;
+    image in;
+    in.sections.push_back({{start, code.size()}, bytes(code), section_role::code});
+    in.functions = {{start, 4}, {start + 4, 1}};
+    return processor::code_references(in, {}, in.functions[0]).size();
+  };
+  EXPECT_EQ(references_of("\x90\x74\x01\xC3\xC3"), 1U);  // nop; je next; ret
+  EXPECT_EQ(references_of("\x90\xEB\x01\xC3\xC3"), 1U);  // nop; jmp next; ret
+  EXPECT_EQ(references_of("\x8B\x75\x01\xC3\xC3"), 0U);  // mov esi, [rbp + 1]; ret
 }
 
 }  // namespace
