@@ -92,6 +92,13 @@ void object_link::resolve(placed_object& object) {
   const std::vector<elf_symbol> symbols = object.elf->symbols(SHT_SYMTAB);
   for (std::size_t index = 0; index < object.symbols.size() && index < symbols.size(); ++index) {
     if (symbols[index].binding == STB_LOCAL) continue;
+    // A variable that two objects define fails the link. Here each keeps its own, so that both are seen.
+    const std::size_t section = symbols[index].section;
+    if (symbols[index].binding == STB_GLOBAL && section < object.sections.size() &&
+        object.sections[section] != 0) {
+      image_.exports.emplace(object.symbols[index], symbols[index].name);
+      continue;
+    }
     const auto [global, missing] = globals_.try_emplace(symbols[index].name);
     if (missing) {
       global->second.address = allocate(0, false);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <unordered_set>
 
@@ -52,6 +53,18 @@ class unlinked_sorter {
     } else {
       leave_out(archive);
     }
+  }
+
+  // A build that failed at its link leaves the program's own objects, and those of its archives beside them.
+  bool is_unlinked_program(const std::vector<unlinked_file>& archives,
+                           const std::vector<unlinked_file>& objects) const {
+    std::unordered_set<std::size_t> loose;
+    for (const unlinked_file& each : objects) loose.insert(each.device_code.begin(), each.device_code.end());
+    const auto is_loose_too = [&](const unlinked_file& archive) {
+      return archive.unjudged.empty() && count_in(loose, archive) == archive.device_code.size();
+    };
+    return linked_.empty() && count_if(objects, std::mem_fn(&unlinked_file::has_main)) == 1 &&
+           all(archives, is_loose_too);
   }
 
   void add_objects(const std::vector<unlinked_file>& objects) {
@@ -115,8 +128,12 @@ void add_unlinked_code(const std::vector<file_location>& archives, const std::ve
                        const std::vector<file_location>& judged, sorted_programs& to) {
   if (archives.empty() && objects.empty()) return;
   unlinked_sorter sorter(judged, to);
-  for (const unlinked_file& each : read_unlinked(archives)) sorter.add_archive(each);
-  sorter.add_objects(read_unlinked(objects));
+  const std::vector<unlinked_file> read_archives = read_unlinked(archives);
+  const std::vector<unlinked_file> read_objects = read_unlinked(objects);
+  if (!sorter.is_unlinked_program(read_archives, read_objects)) {
+    for (const unlinked_file& each : read_archives) sorter.add_archive(each);
+  }
+  sorter.add_objects(read_objects);
   sorter.add_gaps();
 }
 
