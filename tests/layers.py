@@ -53,7 +53,7 @@ LAYERS: dict[str, list[str]] = {
     "src/tool/report/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/"],
     "src/tool/source/": ["src/tool/util/"],
     "src/tool/fix/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/", "src/tool/report/", "src/tool/source/"],
-    "src/tool/cli/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/", "src/tool/report/", "src/tool/fix/"],
+    "src/tool/cli/": [*TOOL_COMMON, "src/tool/facts/", "src/tool/rules/", "src/tool/report/", "src/tool/source/", "src/tool/fix/"],
 }
 
 

@@ -5,14 +5,13 @@
 #include <csignal>
 #include <filesystem>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 
-#include "names/names.hpp"
 #include "tool/cli/command.hpp"
 #include "tool/cli/installation.hpp"
 #include "tool/cli/output.hpp"
 #include "tool/fix/diff.hpp"
+#include "tool/fix/share_option.hpp"
 #include "tool/fix/summary.hpp"
 #include "tool/rules/rules.hpp"
 #include "tool/util/text.hpp"
@@ -42,32 +41,23 @@ fix::library_paths find_library() {
   return {"cuconst/include", "cuconst", ""};
 }
 
-// A misspelt name must not pass for a variable that needed nothing.
-void require_variables(const std::vector<std::string>& lists, const program_facts& facts) {
-  for (const std::string& list : lists) {
-    const std::vector<std::string> patterns = names::split_list(list);
-    if (patterns.empty()) throw std::runtime_error("--share was given no name");
-    for (const std::string& pattern : patterns) {
-      const name_patterns one({pattern});
-      if (any(facts.variables, [&](const variable& each) { return one.matches(each.name); })) continue;
-      throw std::runtime_error("--share: the program has no variable '" + pattern +
-                               "'; give the whole name, as 'cuconst list' prints it");
-    }
-  }
-}
-
 int run_fix(const fix_options& options) {
-  program_facts facts = gather_with_progress(options.files, options.share.empty() ? is_suspect : everything);
-  require_variables(options.share, facts);
+  program_facts facts =
+      gather_with_progress(options.files, options.share.empty() ? fix::may_need_edit : everything);
+  const std::set<std::string> named = fix::variables_named(options.share, facts.variables);
   const name_patterns ignored(options.ignore);
   erase_if(facts.variables, [&](const variable& each) { return ignored.matches(each.name); });
   erase_if(facts.written_by_hand, [&](const std::string& name) { return ignored.matches(name); });
   const std::filesystem::path folder = std::filesystem::current_path();
   const report found = judge(facts, ignored);
 
-  fix::choice chosen = fix::choose(facts, found.findings, name_patterns(options.share));
+  source_locator sources(folder);
+  const refused_symbols refused = any(facts.variables, fix::lacks_upload)
+                                      ? find_refused_symbols(sources.index().files())
+                                      : refused_symbols();
+  fix::choice chosen = fix::choose(facts, found.findings, named, refused);
   chosen.notes.insert(chosen.notes.end(), found.notes.begin(), found.notes.end());
-  fix::plan planned = fix::make_plan(std::move(chosen), folder, options.files);
+  fix::plan planned = fix::make_plan(std::move(chosen), sources, options.files);
 
   if (options.apply) {
     std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size is then an error to report, like a full disk
@@ -75,7 +65,7 @@ int run_fix(const fix_options& options) {
   } else {
     for (const fix::file_edit& each : planned.edits) {
       const std::string diff =
-          fix::unified_diff(each.file.lexically_relative(folder), each.text, each.insertions);
+          fix::unified_diff(each.file.lexically_relative(folder), each.text, each.changes);
       write_stream(stdout, isatty(STDOUT_FILENO) != 0 ? fix::for_terminal(diff) + "\n" : diff);
     }
   }
@@ -95,10 +85,10 @@ command fix_command() {
       R"(Examples:
   cuconst fix build/app                        print the edit as a diff
   cuconst fix --apply build/app                make it
-  cuconst fix --apply --share view build/app   also share a variable that check does not report
+  cuconst fix --apply --share view build/app   also share one whose copies could differ on purpose
 
 Build with -g, and run it in the project's root: it edits only files under the working folder.
-Exit status: 0 the edit leaves no error, 1 errors are left to you, 2 the input could not be judged.)",
+Exit status: 0 the edit leaves no error, 1 errors or questions are left to you, 2 the input could not be judged.)",
       {{"--apply", &options->apply, "", "Edit the files, in place of printing a diff"},
        {"--share", &options->share, "NAMES", "Share these too, with commas; * and ? are wildcards"},
        {"--ignore", &options->ignore, "NAME", "Leave NAME alone, as per-file on purpose; can be repeated"},

@@ -1,10 +1,17 @@
 // The macro joins the copies of one declaration, so a variable is taken one declaration at a time. A namesake
-// that is declared elsewhere then neither gets the macro nor stands in the way of it.
+// that is declared elsewhere then neither gets the macro nor stands in the way of it. But an edit reaches
+// every program of a folder, so whatever speaks against it in one of them counts for all.
 #include "tool/fix/choice.hpp"
 
-#include "names/grouping.hpp"
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "names/identity.hpp"
+#include "tool/fix/declarations.hpp"
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
+#include "tool/rules/ledger.hpp"
 #include "tool/rules/rules.hpp"
 #include "tool/util/text.hpp"
 
@@ -13,7 +20,35 @@ namespace {
 
 bool is_written_by_host(const copy* each) { return any(each->writers, is_host); }
 bool is_written_by_kernel(const copy* each) { return any(each->writers, is_certain_kernel); }
-bool is_shared(const copy* each) { return each->is_shared(); }
+bool is_seen_upload(const party& who) { return is_host(who) && who.certain; }
+bool is_error(const finding* each) { return each->severity == severity::error; }
+
+// Whether it is one of the definitions for which a link with -rdc fails, if there is another.
+bool is_unlinked_definition(const copy& each) {
+  return each.is_loose && each.is_device_linked() && each.is_exported();
+}
+
+// One declaration in one program.
+struct subject {
+  const variable* of;
+  copy_list copies;
+  copy_list
+      relatives;  // those, and the copies that surely belong with them; with --share, also those that may
+  copy_list reached =
+      {};  // the relatives, and the copies without debug information that the edit may reach too
+  std::vector<const finding*> findings = {};  // that sharing is about
+  bool is_named = false;
+  bool is_defined_twice = false;
+  bool has_refused_upload = false;
+  bool has_namesake = false;
+
+  const copy& first() const { return *copies[0]; }
+  bool is_wanted() const { return !findings.empty() || is_named || is_defined_twice || has_refused_upload; }
+  bool is_shared() const { return all(relatives, std::mem_fn(&copy::is_shared)); }
+  std::tuple<std::string, std::string, int> key() const {
+    return {of->name, shown_declaration(first()).file, shown_declaration(first()).line};
+  }
+};
 
 // What `check` would advise if it took just these copies for one variable.
 finding advice_for(const variable& of, const copy_list& copies) {
@@ -27,249 +62,294 @@ finding advice_for(const variable& of, const copy_list& copies) {
   return advice;
 }
 
-// Whether the library would take two declarations for one, or fail because it cannot tell. The types are not
-// known here, and so may be equal.
-bool would_be_confused(const std::string& name, const copy& one, const copy& other) {
-  names::grouping groups;
-  const auto group_of = [&](const copy& each) {
-    names::origin made;
-    made.name = name;
-    made.file = shown_declaration(each).file;
-    made.line = shown_declaration(each).line;
-    made.size = each.size;
-    made.has_storage = made.may_repeat = true;
-    return groups.add(made).group;
-  };
-  return group_of(one) == group_of(other);
-}
-
-// A declaration for which one line is the cure.
-struct candidate {
-  const variable* of;
-  copy_list copies;
+request request_for(const subject& one) {
   request wanted;
-};
+  wanted.variable = one.of->name;
+  wanted.declaration = one.first().declaration;
+  for (const copy* each : one.copies) {
+    wanted.binaries.insert(each->binary);
+    wanted.sources.insert(each->source);
+    wanted.device_linked |= each->is_device_linked();
+  }
+  if (one.is_defined_twice) {
+    wanted.linkage = static_for::device_link;
+  } else if (one.first().was_extern) {
+    wanted.linkage = static_for::extern_without_rdc;
+    for (const copy* each : one.relatives) {
+      wanted.sources.insert(each->source);
+      if (!each->was_extern) wanted.definition = each->declaration;
+    }
+  } else if (wanted.device_linked) {
+    wanted.extern_declaration = one.first().extern_declaration;
+  }
+  if (one.is_defined_twice || one.first().was_extern) {
+    const bool is_written =
+        any(one.relatives, is_written_by_host) || any(one.relatives, is_written_by_kernel);
+    wanted.needs_macro = !one.first().is_shared() && (is_written || one.is_named || one.has_refused_upload);
+  }
+  wanted.is_sibling = !one.is_wanted();
+  const bool is_doubt = !one.findings.empty() && !any(one.findings, is_error) && !one.is_named;
+  wanted.severity = is_doubt ? severity::warning : severity::error;
+  return wanted;
+}
 
 class chooser {
  public:
-  chooser(const program_facts& facts, const std::vector<finding>& findings, const name_patterns& named)
-      : facts_(facts), findings_(findings), named_(named) {}
+  chooser(const program_facts& facts, const std::vector<finding>& findings,
+          const std::set<std::string>& named, const refused_symbols& refused)
+      : facts_(facts), findings_(findings), named_(named), refused_(refused) {
+    for (const finding& each : findings) findings_by_name_[each.variable].push_back(&each);
+  }
 
   choice choose() {
-    for (const variable& each : facts_.variables) {
-      const std::vector<copy_list> groups = by_declaration(each, &copy::has_storage);
-      for (const copy_list& group : groups) consider(each, group, groups);
+    for (const variable& each : facts_.variables) add_subjects(each);
+    for (const subject& each : subjects_) alike_[each.key()].push_back(&each);
+    // In the order of `check`, so that the ledger has room for all that it had room for there.
+    for (const bool has_findings : {true, false}) {
+      for (const subject& each : subjects_) {
+        if (each.is_wanted() && each.findings.empty() != has_findings) decide(each);
+      }
     }
-    for (const candidate& each : candidates_) decide(each);
-    for (const auto& [wanted, cure] : undeclared_) leave_undeclared(wanted, cure);
+    for (const subject& each : subjects_) {
+      if (!each.is_wanted()) consider_as_sibling(each);
+    }
+    leave_undeclared();
     note_written_by_hand();
     for (const finding& each : findings_) {
       // The build that is advised for the macro has the flag that cures this too.
-      if (each.rule == "unbacked" && is_requested(each.variable)) continue;
+      if (each.rule == "unbacked" && requested_.count(each.variable) != 0) continue;
       if (settled_.count(&each) == 0) result_.left.push_back(each);
     }
     return std::move(result_);
   }
 
  private:
-  std::vector<const finding*> splits_of(const variable& of, const copy& declared) const {
-    std::vector<const finding*> found;
-    for (const finding& each : findings_) {
-      if (each.rule == "split" && each.variable == of.name && each.declaration == shown_declaration(declared))
-        found.push_back(&each);
-    }
-    return found;
-  }
-
-  // The group, and the copies that surely belong with it. With --share, also those that may.
-  static copy_list relatives_of(const variable& of, const copy_list& group, bool is_named) {
-    copy_list relatives = group;
-    for (const copy& each : of.copies) {
-      if (!each.has_storage() || shown_declaration(each) == shown_declaration(*group[0])) continue;
-      const kinship kin = kinship_of(*group[0], each);
-      if (kin == kinship::one_variable || (is_named && kin == kinship::unknown)) relatives.push_back(&each);
-    }
-    return relatives;
-  }
-
-  void consider(const variable& of, const copy_list& group, const std::vector<copy_list>& groups) {
-    const std::vector<const finding*> splits = splits_of(of, *group[0]);
-    const bool is_named = named_.matches(of.name);
-    if (splits.empty() && !is_named) return;
-    const copy_list relatives = relatives_of(of, group, is_named);
-    request wanted = request_for(of, group, splits, is_named);
-    const auto needs_more = [&](const finding* each) { return !each->one_line_cures && groups.size() == 1; };
-    const finding advice = advice_for(of, relatives);
-    const bool by_kernel = any(relatives, is_written_by_kernel);
-
-    if (!any(relatives, [](const copy* each) { return !is_shared(each); })) {
-      if (splits.empty()) result_.notes.push_back("the program already shares '" + of.name + "'");
-    } else if (relatives.size() == 1 && groups.size() > 1 && is_named) {
-      if (splits.empty()) explain_lone_namesake(of, group, groups);
-    } else if (!advice.one_line_cures || any(splits, needs_more)) {
-      if (splits.empty()) result_.left.push_back(advice);
-    } else if (by_kernel && wanted.severity == severity::warning) {
-      return;  // each file may keep its own on purpose, so the warning is left to the user
-    } else if (wanted.declaration.file.empty()) {
-      settled_.insert(splits.begin(), splits.end());
-      undeclared_.emplace_back(std::move(wanted), splits.empty() ? advice.fix : splits[0]->fix);
-    } else if (is_named || by_kernel || any(relatives, is_written_by_host)) {
-      settled_.insert(splits.begin(), splits.end());
-      candidates_.push_back({&of, group, std::move(wanted)});
-    } else if (splits[0]->one_line_cures) {
-      leave(wanted, splits, "the copy that is written may be an unrelated variable of the same name",
-            "if they are one, run cuconst fix again with --share " + shell_word(of.name));
+  void add_subjects(const variable& of) {
+    const std::vector<copy_list> groups = by_declaration(of, &copy::has_storage);
+    const bool has_extern = any(of.copies, std::mem_fn(&copy::was_extern));
+    for (const copy_list& group : groups) {
+      // The header speaks for the definition of an extern too.
+      if (has_extern && !group[0]->was_extern) continue;
+      subject& one = subjects_.emplace_back(subject{&of, group, group});
+      one.is_named = named_.count(of.name) != 0;
+      one.has_namesake = groups.size() > 1;
+      add_relatives(one, groups);
+      one.is_defined_twice = any(group, [&](const copy* each) {
+        return is_unlinked_definition(*each) && each->source != group[0]->source;
+      });
+      one.has_refused_upload = !one.is_shared() && is_refused_upload(one);
+      for (const finding* each : findings_by_name_[of.name]) {
+        const bool is_its = has_extern || each->declaration == shown_declaration(one.first());
+        if (is_its && (each->rule == "split" || each->fix_cures)) one.findings.push_back(each);
+      }
     }
   }
 
-  static request request_for(const variable& of, const copy_list& group,
-                             const std::vector<const finding*>& splits, bool is_named) {
-    request wanted;
-    wanted.variable = of.name;
-    wanted.declaration = group[0]->declaration;
-    for (const copy* each : group) {
-      wanted.binaries.insert(each->binary);
-      wanted.sources.insert(each->source);
-      wanted.device_linked |= each->is_device_linked();
+  static void add_relatives(subject& to, const std::vector<copy_list>& groups) {
+    for (const copy_list& other : groups) {
+      if (other[0] == to.copies[0]) continue;
+      const kinship kin = kinship_of(to.first(), *other[0]);
+      if (kin == kinship::one_variable || (to.is_named && kin == kinship::unknown)) {
+        append(to.relatives, other);
+      } else if (kin == kinship::unknown && other[0]->declaration.file.empty()) {
+        append(to.reached, other);
+      }
     }
-    if (wanted.device_linked && group.size() == 1) wanted.extern_declaration = group[0]->extern_declaration;
-    const bool has_error = any(splits, [](const finding* each) { return each->severity == severity::error; });
-    wanted.severity = is_named || has_error ? severity::error : severity::warning;
-    return wanted;
+    append(to.reached, to.relatives);
+  }
+
+  bool is_refused_upload(const subject& one) const {
+    if (one.has_namesake || !lacks_upload(*one.of)) return false;
+    const std::string& name = one.of->name;
+    if (refused_.strings.count(name) != 0 || refused_.strings.count(bare_name(name)) != 0) return true;
+    const auto is_getter = [&](const party& who) {
+      const std::string function = names::demangled(who.function);
+      return refused_.getters.count(bare_name(function.substr(0, function.find('(')))) != 0;
+    };
+    return any(one.copies, [&](const copy* each) { return any(each->writers, is_getter); });
+  }
+
+  void decide(const subject& one) {
+    const variable& of = *one.of;
+    const bool lacks_only_static = one.is_shared() && (one.is_defined_twice || one.first().was_extern);
+    if (one.is_shared() && !lacks_only_static) {
+      if (one.findings.empty()) result_.notes.push_back("the program already shares '" + of.name + "'");
+      return;
+    }
+    if (one.relatives.size() == 1 && one.has_namesake && one.is_named) {
+      if (one.findings.empty()) explain_lone_namesake(one);
+      return;
+    }
+    if (!all(one.findings, std::mem_fn(&finding::fix_cures))) return;
+    request wanted = request_for(one);
+    const finding advice = advice_for(of, one.relatives);
+    const bool is_cured =
+        advice.fix_cures || (one.is_defined_twice && !wanted.needs_macro && advice.writers.empty());
+    settle(one);
+    if (lacks_only_static ? one.first().was_extern && !can_drop_extern(of) : !is_cured)
+      return result_.left.push_back(advice);
+    if (wanted.declaration.file.empty()) return undeclared_.push_back(std::move(wanted));
+    const bool is_unwritten =
+        !any(one.relatives, is_written_by_host) && !any(one.relatives, is_written_by_kernel);
+    std::string doubt = one.is_named || lacks_only_static ? "" : why_ask(one, wanted);
+    if (doubt.empty() && is_unwritten && one.has_namesake && !one.is_named && !one.first().was_extern)
+      doubt = "the copy that is written may be an unrelated variable of the same name";
+    if (!doubt.empty()) {
+      if (asked_.insert(of.name).second) result_.left.push_back(question_for_user(wanted, doubt));
+    } else if (const std::optional<objection> against = ledger_.admit(of, one.copies, one.is_named)) {
+      result_.left.push_back(left_to_user(wanted, against->reason, against->cure));
+    } else {
+      add_request(std::move(wanted));
+    }
+  }
+
+  // Once it is shared, a refused upload works, and so the constant is written.
+  void settle(const subject& one) {
+    settled_.insert(one.findings.begin(), one.findings.end());
+    if (!one.is_named && !one.has_refused_upload) return;
+    for (const finding* each : findings_by_name_[one.of->name]) {
+      const auto has_its_pointer = [&](const copy* from) {
+        return any(from->mistakes.pointers, [&](const party& who) { return who.at == each->location; });
+      };
+      const bool is_cured =
+          each->rule == "unwritten" || (each->rule == "placeholder" && any(one.copies, has_its_pointer));
+      if (is_cured && each->declaration == one.first().declaration) settled_.insert(each);
+    }
+  }
+
+  // Why sharing could change what a right program prints. Empty if it cannot, as far as the binaries show.
+  std::string why_ask(const subject& one, request& wanted) const {
+    if (wanted.severity == severity::warning && any(one.relatives, is_written_by_kernel))
+      return "kernels write it, and each file may keep its own on purpose";
+    for (const subject* each : alike_.at(one.key())) {
+      const std::string where = each == &one ? "" : "in " + shown_path(each->first().binary) + " ";
+      if (has_several_uploads(each->reached))
+        return where + "several files write their own copies, which may be meant to differ";
+      if (each != &one && count_if(each->reached, is_written_by_kernel) > 1)
+        return where + "the kernels of several files write their own copies";
+      if (!overrides_own_copy(each->reached)) continue;
+      if (each->first().initial != 0) return where + keeps_default;
+      wanted.may_have_default = true;
+    }
+    return "";
+  }
+
+  // The next kernel that reads it from another file would bring the fault back to a header that was mended.
+  void consider_as_sibling(const subject& one) {
+    const copy& first = one.first();
+    if (headers_.count(first.declaration.file) == 0 || base_name(first.declaration.file) == first.source)
+      return;
+    // An extern that stayed would clash with its definition, once that file includes the header.
+    if (one.is_shared() || !(first.was_extern || any(one.relatives, is_written_by_host))) return;
+    // A table's address is handed on to be read.
+    if (first.initial != 0 &&
+        !any(one.relatives, [](const copy* each) { return any(each->writers, is_seen_upload); }))
+      return;
+    if (asked_.count(one.of->name) != 0) return;
+    request wanted = request_for(one);
+    const finding advice = advice_for(*one.of, one.relatives);
+    std::string reason = advice.fix_cures ? why_ask(one, wanted) : "";
+    finding left = question_for_user(wanted, reason);
+    if (!advice.fix_cures) {
+      left = left_to_user(wanted, "the macro alone would not make it one variable", advice.fix);
+    } else if (reason.empty()) {
+      const std::optional<objection> against = ledger_.admit(*one.of, one.copies);
+      if (!against) return add_request(std::move(wanted));
+      left = left_to_user(wanted, against->reason, against->cure);
+    }
+    asked_.insert(one.of->name);
+    result_.notes.push_back(left.message + "; " + left.fix);
   }
 
   // --share names a variable that one file declares for itself. If a header has that name too, the header's
   // was meant. If not, the first of the files speaks for them all.
-  void explain_lone_namesake(const variable& of, const copy_list& group,
-                             const std::vector<copy_list>& groups) {
-    const auto is_reported = [&](const copy_list& each) {
-      return each.size() > 1 || !splits_of(of, *each[0]).empty();
-    };
-    if (any(groups, is_reported) || &group != &groups[0]) return;
+  void explain_lone_namesake(const subject& one) {
+    const std::vector<copy_list> groups = by_declaration(*one.of, &copy::has_storage);
+    if (one.copies[0] != groups[0][0]) return;
+    const auto is_split = [](const finding* each) { return each->rule == "split"; };
+    if (any(groups, [](const copy_list& each) { return each.size() > 1; }) ||
+        any(findings_by_name_[one.of->name], is_split))
+      return;
     copy_list all;
     for (const copy_list& each : groups) all.push_back(each[0]);
-    result_.left.push_back(advice_for(of, all));
-  }
-
-  void leave(const request& wanted, const std::vector<const finding*>& splits, const std::string& reason,
-             const std::string& by_hand) {
-    settled_.insert(splits.begin(), splits.end());
-    result_.left.push_back(left_to_user(wanted, reason, by_hand));
-  }
-
-  void decide(const candidate& each) {
-    const std::string& name = each.of->name;
-    if (any(each.copies, [&](const copy* other) { return other->size != each.copies[0]->size; })) {
-      leave(each.wanted, {}, "its copies differ in size",
-            "build every file from the same header with the same macros, and run cuconst fix again");
-    } else if (const copy* namesake = namesake_in_the_way(each)) {
-      leave(each.wanted, {},
-            "the library could not tell it from the variable of that name in " +
-                shown_path(shown_declaration(*namesake).file),
-            "give the two different names or namespaces, rebuild, and run cuconst fix again");
-    } else if (each.copies[0]->constant && bytes_in_one_bank(each) > bank_capacity) {
-      leave(each.wanted, {}, "shared copies would overflow the 64 KB of constant memory",
-            std::string(rdc_cure));
-    } else if (!named_.matches(name) && is_written_by_hand_elsewhere(name)) {
-      leave(each.wanted, {}, "in another of these programs several files each write their own copy",
-            "if those are meant to be equal, run cuconst fix again with --share " + shell_word(name));
-    } else {
-      add_request(each.wanted);
-    }
-  }
-
-  // In a program of the folder that has no fault, and that the edit could break.
-  bool is_written_by_hand_elsewhere(const std::string& name) const {
-    const auto has_several_uploads = [&](const variable& of) {
-      return of.name == name &&
-             count_if(of.copies, [](const copy& each) { return is_written_by_host(&each); }) > 1;
-    };
-    return any(facts_.written_by_hand, [&](const std::string& each) { return each == name; }) &&
-           !any(facts_.variables, has_several_uploads);
-  }
-
-  bool is_requested(const std::string& name) const {
-    return any(result_.requests, [&](const request& each) { return each.variable == name; });
+    result_.left.push_back(advice_for(*one.of, all));
   }
 
   // `check` reports no variable whose copies are all written, so only the user can choose one.
   void note_written_by_hand() {
     for (const std::string& name : facts_.written_by_hand) {
-      if (named_.matches(name)) continue;
-      result_.notes.push_back("several files each write their own copy of '" + name + "'; " +
-                              (is_requested(name)
-                                   ? "once it is shared each write reaches them all, so if they are meant to "
-                                     "differ, drop the macro and write the other copies too"
-                                   : "if those are meant to be equal, add --share " + shell_word(name)));
+      if (named_.count(name) != 0 || asked_.count(name) != 0) continue;
+      result_.notes.push_back("several files each write their own copy of '" + name +
+                              "'; if those are meant to be equal, add --share " + shell_word(name));
     }
   }
 
   // Copies that were built without -g may yet come from a declaration that is being shared.
-  void leave_undeclared(const request& wanted, const std::string& cure) {
-    if (is_requested(wanted.variable)) {
+  void leave_undeclared() {
+    std::set<std::string> covered;
+    std::set<std::string> names;
+    severity gravest = severity::warning;
+    for (const request& each : undeclared_) {
+      const bool is_covered = requested_.count(each.variable) != 0;
+      (is_covered ? covered : names).insert("'" + each.variable + "'");
+      if (!is_covered) gravest = std::max(gravest, each.severity);
+    }
+    if (!covered.empty()) {
       result_.notes.push_back(
-          "some copies of '" + wanted.variable + "' in " + *wanted.binaries.begin() +
+          "some copies of " + listed({covered.begin(), covered.end()}) +
           " have no debug information; the edit covers them if they have that declaration");
-    } else {
-      leave(wanted, {}, "the program has no debug information that says where it is declared",
-            "rebuild with -g, or in CMake as Debug or RelWithDebInfo, and run cuconst fix again; or " + cure);
     }
+    if (names.empty()) return;
+    finding& left = result_.left.emplace_back();
+    left.severity = gravest;
+    left.binary = *undeclared_[0].binaries.begin();
+    left.message =
+        listed({names.begin(), names.end()}) + (names.size() == 1 ? " is" : " are") +
+        " not shared, because the program has no debug information that says where to put the macro";
+    left.fix = "rebuild with -g, or in CMake as Debug or RelWithDebInfo, and run cuconst fix again";
   }
 
-  // The programs of one folder may all ask for one declaration.
-  void add_request(const request& wanted) {
-    for (request& earlier : result_.requests) {
-      if (earlier.variable != wanted.variable || !(earlier.declaration == wanted.declaration)) continue;
-      earlier.binaries.insert(wanted.binaries.begin(), wanted.binaries.end());
-      earlier.sources.insert(wanted.sources.begin(), wanted.sources.end());
-      earlier.device_linked |= wanted.device_linked;
-      return;
-    }
-    result_.requests.push_back(wanted);
-  }
-
-  // Another declaration of that name that is shared, or is about to be, and is not meant to be the same.
-  const copy* namesake_in_the_way(const candidate& wanted) const {
-    const copy& own = *wanted.copies[0];
-    for (const copy& other : wanted.of->copies) {
-      const bool is_chosen =
-          any(candidates_, [&](const candidate& each) { return each.copies[0] == &other; });
-      if (&other == &own || !other.has_storage() || !(is_chosen || is_shared(&other))) continue;
-      const bool is_meant = named_.matches(wanted.of->name) && kinship_of(own, other) != kinship::unrelated;
-      if (!is_meant && would_be_confused(wanted.of->name, own, other)) return &other;
-    }
-    return nullptr;
-  }
-
-  // The macro makes an instance of a template in every file, and under -rdc keeps every file's copy in the
-  // one bank, though the device linker dropped the unused ones before.
-  std::uint64_t bytes_in_one_bank(const candidate& wanted) const {
-    const copy& own = *wanted.copies[0];
-    std::uint64_t total = 0;
-    for (const candidate& other : candidates_) {
-      if (!other.copies[0]->constant) continue;
-      for (const copy* each : other.copies) {
-        const bool is_beside = each == other.copies[0] && each->declaration.file == own.declaration.file;
-        if (each->binary == own.binary && (own.is_device_linked() ? each->is_device_linked() : is_beside))
-          total += each->size;
-      }
-    }
-    return total;
+  void add_request(request wanted) {
+    requested_.insert(wanted.variable);
+    headers_.insert(wanted.declaration.file);
+    result_.requests.push_back(std::move(wanted));
   }
 
   const program_facts& facts_;
   const std::vector<finding>& findings_;
-  const name_patterns& named_;
-  std::vector<candidate> candidates_;
-  std::vector<std::pair<request, std::string>> undeclared_;  // each with the cure that `check` gives
+  const std::set<std::string>& named_;
+  const refused_symbols& refused_;
+  std::map<std::string, std::vector<const finding*>> findings_by_name_;
+  std::vector<subject> subjects_;
+  std::map<std::tuple<std::string, std::string, int>, std::vector<const subject*>> alike_;  // in all programs
+  cure_ledger ledger_;
+  std::set<std::string> requested_;   // variables
+  std::set<std::string> asked_;       // likewise
+  std::set<std::string> headers_;     // that have a request
+  std::vector<request> undeclared_;   // for want of debug information
   std::set<const finding*> settled_;  // those that became a request, or were left with a reason
   choice result_;
 };
 
 }  // namespace
 
-choice choose(const program_facts& facts, const std::vector<finding>& findings, const name_patterns& named) {
-  return chooser(facts, findings, named).choose();
+bool may_need_edit(const variable& of) {
+  const auto is_of_interest = [](const copy& each) { return is_written_by_host(&each) || each.was_extern; };
+  const auto is_updated = [&](const copy& each) { return !of.knows_kernels || is_written_by_kernel(&each); };
+  return any(of.copies, is_of_interest) || count_if(of.copies, is_unlinked_definition) > 1 ||
+         is_suspect(of) ||
+         (!of.copies[0].constant && !of.copies[0].read_only && count_if(of.copies, is_updated) > 1);
+}
+
+bool lacks_upload(const variable& of) {
+  return !any(of.copies, [](const copy& each) {
+    return any(each.writers, is_seen_upload) || each.is_shared();
+  }) && any(of.copies, [](const copy& each) { return !each.read_only && any(each.readers, is_kernel); });
+}
+
+choice choose(const program_facts& facts, const std::vector<finding>& findings,
+              const std::set<std::string>& named, const refused_symbols& refused) {
+  return chooser(facts, findings, named, refused).choose();
 }
 
 finding left_to_user(const request& wanted, const std::string& reason, const std::string& by_hand) {
@@ -280,6 +360,16 @@ finding left_to_user(const request& wanted, const std::string& reason, const std
   result.binary = *wanted.binaries.begin();
   result.message = "'" + wanted.variable + "' is not shared, because " + reason;
   result.fix = by_hand.empty() ? macro_cure(wanted.variable) : by_hand;
+  return result;
+}
+
+finding question_for_user(const request& wanted, const std::string& reason) {
+  const std::string name = shell_word(wanted.variable);
+  finding result =
+      left_to_user(wanted, reason,
+                   "if all files are meant to have one value, run cuconst fix again with --share " + name +
+                       "; if not, with --ignore " + name);
+  result.severity = severity::error;
   return result;
 }
 

@@ -7,19 +7,15 @@
 #include <string>
 #include <vector>
 
-#include "tool/source/outline.hpp"
+#include "tool/source/declarators.hpp"
 
 namespace cuconst::tool::fix {
 
 // One line to add.
 struct share_line {
-  const token* name;  // in the declaration
-  const statement* declaration;
-  std::string argument;          // of the macro: `taps`, `sim::taps` or `taps<float, 4>`
-  bool is_static = false;        // in every build, and so by the word itself and not through a macro
-  bool names_its_space = false;  // likewise for __constant__ or __device__
-
-  const token& semicolon() const { return *declaration->tokens.back(); }
+  declarator declared;
+  std::string argument;    // of the macro: `taps`, `sim::taps` or `taps<float, 4>`
+  bool is_static = false;  // in every build, and so by the word itself and not through a macro
 };
 
 struct found_declarations {
@@ -29,11 +25,20 @@ struct found_declarations {
   std::vector<int> unsure_lines;
 };
 
-// `variable` is a name as `check` prints it, and `line` is where it was declared when the program was built.
-// Throws `cannot_edit`.
-found_declarations find_declarations(const outlined_file& file, const std::string& variable, int line);
+// In all of these, `variable` is a name as `check` prints it, and `line` is where it was declared when the
+// program was built.
+
+// The name without namespaces or template arguments.
+std::string bare_name(const std::string& variable);
+
+// Wherever the file declares it, in any build.
+std::vector<declarator> declarators_of(const indexed_file& file, const std::string& variable);
+
+// These two throw `cannot_edit`.
+declarator declarator_at(const indexed_file& file, const std::string& variable, int line);
+found_declarations find_declarations(const indexed_file& file, const std::string& variable, int line);
 
 // The line of a CUCONST_SHARE that the file already has for the variable, even if lines have moved.
-std::optional<int> line_of_sharing(const outlined_file& file, const std::string& variable, int line);
+std::optional<int> line_of_sharing(const indexed_file& file, const std::string& variable, int line);
 
 }  // namespace cuconst::tool::fix

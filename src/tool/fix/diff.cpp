@@ -27,27 +27,33 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-void add_changed_line(std::string_view old_line, const std::string& replacement, std::vector<diff_line>& to) {
-  const std::vector<std::string_view> new_lines = lines_of(replacement);
-  const auto kept = std::find(new_lines.rbegin(), new_lines.rend(), old_line);
-  if (kept == new_lines.rend()) to.push_back({'-', std::string(old_line)});
+void add_changed_lines(std::string_view old_text, const std::string& new_text, std::vector<diff_line>& to) {
+  const std::vector<std::string_view> new_lines = lines_of(new_text);
+  const auto kept = std::find(new_lines.rbegin(), new_lines.rend(), old_text);
+  if (kept == new_lines.rend()) {
+    for (const std::string_view each : lines_of(old_text)) to.push_back({'-', std::string(each)});
+  }
   for (const std::string_view& each : new_lines) {
     to.push_back({kept != new_lines.rend() && &each == &*kept ? ' ' : '+', std::string(each)});
   }
 }
 
-std::vector<diff_line> whole_file(std::string_view text, const std::vector<insertion>& insertions) {
+// Takes one line at a time, or as many as a removal joins.
+std::vector<diff_line> whole_file(std::string_view text, const std::vector<change>& changes) {
+  const auto end_of_line = [&](std::size_t at) { return std::min(text.find('\n', at), text.size() - 1) + 1; };
   std::vector<diff_line> all;
-  auto next = insertions.begin();
-  std::size_t start = 0;
-  for (const std::string_view line : lines_of(text)) {
-    const std::size_t end = start + line.size();
-    std::vector<insertion> in_line;
-    for (; next != insertions.end() && (next->offset < end || end == text.size()); ++next) {
-      in_line.push_back({next->offset - start, next->text});
+  auto next = changes.begin();
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    end = end_of_line(start);
+    std::vector<change> in_lines;
+    for (; next != changes.end() && (next->offset < end || end == text.size()); ++next) {
+      in_lines.push_back({next->offset - start, next->text, next->removed});
+      // Whole lines go without touching the next.
+      const bool takes_whole_lines = next->offset == start && next->removed != 0;
+      end = std::max(end, end_of_line(next->offset + next->removed - (takes_whole_lines ? 1 : 0)));
     }
-    add_changed_line(line, with_insertions(line, in_line), all);
-    start = end;
+    const std::string_view old_text = text.substr(start, end - start);
+    add_changed_lines(old_text, with_changes(old_text, in_lines), all);
   }
   return all;
 }
@@ -69,9 +75,8 @@ std::string header_name(const std::string& path) {
 
 }  // namespace
 
-std::string unified_diff(const std::string& path, std::string_view text,
-                         const std::vector<insertion>& insertions) {
-  const std::vector<diff_line> all = whole_file(text, insertions);
+std::string unified_diff(const std::string& path, std::string_view text, const std::vector<change>& changes) {
+  const std::vector<diff_line> all = whole_file(text, changes);
   std::vector<bool> is_shown(all.size());
   for (std::size_t at = 0; at < all.size(); ++at) {
     if (all[at].sign == ' ') continue;

@@ -4,13 +4,18 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
+#include "names/identity.hpp"
+#include "tool/util/lists.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {
 
 using line_list = std::vector<std::string>;
+
+constexpr std::string_view guard = "#if defined(__CUDACC__) || defined(__HIPCC__)";
 
 bool mentions(const token& directive, std::string_view word) {
   return std::find(directive.words.begin(), directive.words.end(), word) != directive.words.end();
@@ -20,20 +25,32 @@ const token& opening_of(const outlined_file& file, std::size_t branch) {
   return file.tokens()[file.branches()[branch].opening];
 }
 
-// Whether the branch's own directive is `#ifdef __CUDACC__`, or says as much.
-bool asks_for_cuda(const outlined_file& file, std::size_t branch) {
+bool names_gpu_compiler(std::string_view word) {
+  return word == "__CUDACC__" || word == "__NVCC__" || word == "__HIPCC__" || word == "__HIP__";
+}
+
+// Whether the branch's own directive is `#ifdef __CUDACC__` or the guard, or says as much.
+bool asks_for_gpu(const outlined_file& file, std::size_t branch) {
   if (branch == 0) return false;
   const token& opening = opening_of(file, branch);
   if (opening.is_directive("else")) {
     const token& first = opening_of(file, file.branches()[branch].chain);
-    return first.is_directive("ifndef") && mentions(first, "__CUDACC__");
+    return first.is_directive("ifndef") && any(first.words, names_gpu_compiler);
   }
-  return mentions(opening, "__CUDACC__") && !ends_with(opening.text, "ndef") && !mentions(opening, "!") &&
-         !mentions(opening, "|") && !mentions(opening, "=");
+  if (ends_with(opening.text, "ndef") || mentions(opening, "!") || mentions(opening, "=")) return false;
+  // Each side of every || must name one.
+  bool has_name = false;
+  for (std::size_t at = 0; at < opening.words.size(); ++at) {
+    has_name |= names_gpu_compiler(opening.words[at]);
+    if (opening.words[at] != "|") continue;
+    if (!std::exchange(has_name, false)) return false;
+    ++at;
+  }
+  return has_name;
 }
 
-bool is_for_cuda_alone(const outlined_file& file, std::size_t branch) {
-  while (branch != 0 && !asks_for_cuda(file, branch)) branch = file.branches()[branch].parent;
+bool is_for_gpu_alone(const outlined_file& file, std::size_t branch) {
+  while (branch != 0 && !asks_for_gpu(file, branch)) branch = file.branches()[branch].parent;
   return branch != 0;
 }
 
@@ -43,7 +60,7 @@ bool expects_other_compilers(const outlined_file& file) {
     if (!each.is_directive() || !starts_with(each.text, "if")) return false;
     const bool asks_for_cpp =
         mentions(each, "__cplusplus") && (each.text != "if" || mentions(each, "defined"));
-    return asks_for_cpp || mentions(each, "__CUDACC__") || mentions(each, "__NVCC__");
+    return asks_for_cpp || any(each.words, names_gpu_compiler);
   });
 }
 
@@ -65,24 +82,15 @@ bool needs_guards(const outlined_file& file, const std::vector<share_line>& line
                   const inclusion& included) {
   if (included.by_c || expects_other_compilers(file)) return true;
   return std::any_of(lines.begin(), lines.end(), [&](const share_line& each) {
-    const bool suits_cpp = each.is_static && each.name->branch == outermost;
-    return !each.names_its_space || (included.by_cpp && !suits_cpp);
+    const bool suits_cpp = each.is_static && each.declared.name().branch == outermost;
+    return !each.declared.names_its_space() || (included.by_cpp && !suits_cpp);
   });
 }
 
 line_list guarded(line_list lines) {
-  lines.insert(lines.begin(), "#ifdef __CUDACC__");
+  lines.insert(lines.begin(), std::string(guard));
   lines.emplace_back("#endif");
   return lines;
-}
-
-// That of the line at `offset` or, if it is the last and has none, that of the line before.
-std::string line_end_near(std::string_view text, std::size_t offset) {
-  std::size_t at = text.find_first_of("\r\n", offset);
-  if (at == std::string_view::npos) at = text.find_last_of("\r\n");
-  if (at == std::string_view::npos) return "\n";
-  const bool is_pair = text.substr(at, 2) == "\r\n" || (at > 0 && text.substr(at - 1, 2) == "\r\n");
-  return is_pair ? "\r\n" : std::string(1, text[at]);
 }
 
 std::string joined(const line_list& lines, const std::string& before, const std::string& after) {
@@ -93,16 +101,25 @@ std::string joined(const line_list& lines, const std::string& before, const std:
 
 // ---- The #include
 
-bool has_include_for(const outlined_file& file, const token& user, bool with_guards) {
-  for (const token* each = file.tokens().data(); each != &user; ++each) {
-    const std::string_view path = each->included_path();
+bool is_guard(const token& each) {
+  std::string text = "#" + each.text;
+  for (const std::string& word : each.words) text += word;
+  return each.is_directive() && text == names::without_spaces(guard);
+}
+
+bool has_include_for(const outlined_file& file, const std::vector<const token*>& users, bool with_guards) {
+  std::vector<const token*> includes;
+  for (const token& each : file.tokens()) {
+    const std::string_view path = each.included_path();
     if (path != "cuconst/declare.hpp" && path != "cuconst/cuconst.hpp") continue;
-    // A guard that was added earlier lets every build with CUDA pass.
-    const bool has_guard = with_guards && each != file.tokens().data() && each[-1].is_directive("ifdef") &&
-                           mentions(each[-1], "__CUDACC__");
-    if (file.is_within(user.branch, has_guard ? each[-1].branch : each->branch)) return true;
+    // A guard that was added earlier lets every build pass that sees the new lines.
+    const bool has_guard = with_guards && &each != file.tokens().data() && is_guard((&each)[-1]);
+    includes.push_back(has_guard ? &each - 1 : &each);
   }
-  return false;
+  return all(users, [&](const token* user) {
+    return any(includes,
+               [&](const token* each) { return each < user && file.is_within(user->branch, each->branch); });
+  });
 }
 
 // The branch's first token, not counting `#pragma once` and the #define of an include guard.
@@ -132,9 +149,9 @@ std::size_t above_its_comments(const outlined_file& file, const token& first) {
   return start;
 }
 
-insertion include_for(const outlined_file& file, std::size_t branch, bool with_guards) {
+change include_for(const outlined_file& file, std::size_t branch, bool with_guards) {
   line_list added{"#include <cuconst/declare.hpp>"};
-  if (with_guards && !is_for_cuda_alone(file, branch)) added = guarded(added);
+  if (with_guards && !is_for_gpu_alone(file, branch)) added = guarded(added);
   const token& first = first_content_of(file, branch);
   const bool joins_others = first.is_directive("include");
   const std::size_t offset = joins_others ? file.start_of_line(first.begin) : above_its_comments(file, first);
@@ -147,29 +164,29 @@ insertion include_for(const outlined_file& file, std::size_t branch, bool with_g
 // The semicolon that the macro follows. It is the last on the declaration's line, if that line ends with
 // whole statements in the same scope. Otherwise it is the declaration's own, in the middle of the line.
 const token& anchor_of(const outlined_file& file, const share_line& line) {
-  const std::size_t line_end = file.start_of_next_line(line.semicolon().begin);
-  const token* last = &line.semicolon();
+  const std::size_t line_end = file.start_of_next_line(line.declared.semicolon().begin);
+  const token* last = &line.declared.semicolon();
   int depth = 0;
   while (last != &file.tokens().back() && last[1].begin < line_end && depth >= 0) {
     ++last;
     depth += last->is("{") ? 1 : last->is("}") ? -1 : 0;
   }
-  return depth == 0 && last->is(";") ? *last : line.semicolon();
+  return depth == 0 && last->is(";") ? *last : line.declared.semicolon();
 }
 
 std::string indentation_of(const outlined_file& file, const share_line& line) {
   // A macro with no semicolon, such as BEGIN_NAMESPACE, may count as the start of the declaration.
-  const std::vector<const token*>& tokens = line.declaration->tokens;
+  const std::vector<const token*>& tokens = line.declared.whole->tokens;
   const auto space = std::find_if(tokens.begin(), tokens.end(), [](const token* each) {
     return each->is("__constant__") || each->is("__device__");
   });
-  const bool is_early = space != tokens.end() && (*space)->begin < line.name->begin;
-  const std::size_t start = file.start_of_line((is_early ? *space : line.name)->begin);
+  const bool is_early = space != tokens.end() && (*space)->begin < line.declared.name().begin;
+  const std::size_t start = file.start_of_line((is_early ? *space : &line.declared.name())->begin);
   return file.text().substr(start, file.text().find_first_not_of(" \t", start) - start);
 }
 
-insertion macros_after(const outlined_file& file, const token& anchor, const std::vector<share_line>& lines,
-                       bool with_guards) {
+change macros_after(const outlined_file& file, const token& anchor, const std::vector<share_line>& lines,
+                    bool with_guards) {
   const std::string& text = file.text();
   const std::string line_end = line_end_near(text, anchor.end);
   const std::size_t next_line = file.start_of_next_line(anchor.begin);
@@ -177,7 +194,7 @@ insertion macros_after(const outlined_file& file, const token& anchor, const std
   const bool code_follows = &anchor != &file.tokens().back() && (&anchor + 1)->begin < next_line;
   const bool would_be_continued = is_last_line && text.find('\\', anchor.end) != std::string::npos;
   const bool is_inside_line = code_follows || would_be_continued;
-  with_guards &= !is_for_cuda_alone(file, anchor.branch);
+  with_guards &= !is_for_gpu_alone(file, anchor.branch);
 
   const std::string indentation = is_inside_line && !with_guards ? "" : indentation_of(file, lines[0]);
   line_list added;
@@ -190,9 +207,9 @@ insertion macros_after(const outlined_file& file, const token& anchor, const std
 
 }  // namespace
 
-std::vector<insertion> insertions_for(const outlined_file& file, std::vector<share_line> lines,
-                                      const inclusion& included) {
-  const auto key = [](const share_line& each) { return std::tie(each.name->begin, each.argument); };
+std::vector<change> insertions_for(const outlined_file& file, std::vector<share_line> lines,
+                                   const inclusion& included) {
+  const auto key = [](const share_line& each) { return std::tie(each.declared.name().begin, each.argument); };
   std::sort(lines.begin(), lines.end(),
             [&](const auto& one, const auto& other) { return key(one) < key(other); });
   const auto are_equal = [&](const share_line& one, const share_line& other) {
@@ -202,29 +219,17 @@ std::vector<insertion> insertions_for(const outlined_file& file, std::vector<sha
 
   std::vector<const token*> users;
   users.reserve(lines.size());
-  for (const share_line& each : lines) users.push_back(each.name);
+  for (const share_line& each : lines) users.push_back(&each.declared.name());
   const std::size_t branch = branch_for_include(file, users);
   const bool with_guards = needs_guards(file, lines, branch, included);
-  std::vector<insertion> insertions;
-  const auto has_include = [&](const token* each) { return has_include_for(file, *each, with_guards); };
-  if (!std::all_of(users.begin(), users.end(), has_include)) {
+  std::vector<change> insertions;
+  if (!has_include_for(file, users, with_guards))
     insertions.push_back(include_for(file, branch, with_guards));
-  }
   std::map<const token*, std::vector<share_line>> by_anchor;
   for (const share_line& each : lines) by_anchor[&anchor_of(file, each)].push_back(each);
   for (const auto& [anchor, group] : by_anchor)
     insertions.push_back(macros_after(file, *anchor, group, with_guards));
   return insertions;
-}
-
-std::string with_insertions(std::string_view text, const std::vector<insertion>& insertions) {
-  std::string result;
-  std::size_t copied = 0;
-  for (const insertion& each : insertions) {
-    result.append(text.substr(copied, each.offset - copied)).append(each.text);
-    copied = each.offset;
-  }
-  return result.append(text.substr(copied));
 }
 
 }  // namespace cuconst::tool::fix

@@ -6,6 +6,8 @@
 #include <map>
 #include <optional>
 
+#include "tool/fix/insertions.hpp"
+#include "tool/fix/linkage.hpp"
 #include "tool/source/source_file.hpp"
 #include "tool/util/text.hpp"
 
@@ -15,86 +17,227 @@ namespace {
 namespace fs = std::filesystem;
 
 struct open_file {
-  explicit open_file(const fs::path& file) : source(read_source(file)) {}
+  explicit open_file(const fs::path& file)
+      : path(file), time(fs::last_write_time(file)), source(read_source(file)) {}
 
-  outlined_file source;
-  std::optional<inclusion> included;
+  fs::path path;
+  fs::file_time_type time;
+  indexed_file source;
   std::vector<share_line> lines;
-  std::vector<request> requests;
+  std::vector<change> changes;
 };
+
+// A request, and all that meeting it takes.
+struct placement {
+  request wanted;
+  open_file* header;
+  found_declarations found = {};
+  std::vector<change> changes = {};  // of the header, if it becomes static
+  open_file* owner = nullptr;        // that has the definition which goes
+  std::optional<declarator> definition = {};
+  change removal = {};
+};
+
+// Why these variables of one header cannot become static unless another does too. Empty if they can.
+std::string obstacle_to_static(const std::vector<const placement*>& all) {
+  std::map<const statement*, std::set<std::size_t>> changed;  // the declarators, by their ends
+  std::map<const open_file*, std::set<std::string>> removed;
+  std::vector<declarator> touched;
+  for (const placement* each : all) {
+    touched.push_back(each->found.lines[0].declared);
+    if (!each->definition) continue;
+    touched.push_back(*each->definition);
+    removed[each->owner].insert(each->definition->name().text);
+  }
+  for (const declarator& each : touched) changed[each.whole].insert(each.end);
+  for (const declarator& each : touched) {
+    if (changed[each.whole].size() != each.in_statement)
+      return "the statement that declares '" + each.name().text + "' also declares one that is to stay";
+  }
+  const std::set<std::string> in_header = all[0]->header->source.defined_names();
+  for (const auto& [owner, names] : removed) {
+    for (const std::string& name : owner->source.defined_names()) {
+      if (in_header.count(name) != 0 && names.count(name) == 0)
+        return shown_path(owner->path) + " cannot include the header, since both define '" + name + "'";
+    }
+  }
+  return "";
+}
 
 class planner {
  public:
-  planner(const fs::path& folder, const std::vector<std::string>& inputs)
-      : folder_(folder), inputs_(inputs) {}
+  planner(source_locator& sources, const std::vector<std::string>& inputs)
+      : sources_(sources), inputs_(inputs) {}
 
   plan make(choice chosen) {
     result_.left = std::move(chosen.left);
     result_.notes = std::move(chosen.notes);
-    for (const request& each : chosen.requests) {
-      request in_header = each;
-      in_header.declaration = each.extern_declaration;
-      const bool is_met = !in_header.declaration.file.empty() && !meet_or_leave(in_header).has_value();
-      if (is_met) continue;
-      if (std::optional<finding> left = meet_or_leave(each)) result_.left.push_back(std::move(*left));
+    for (const request& each : chosen.requests) place_or_leave(each);
+    drop_blocked_statics();
+    // A sibling goes only where the fault is cured.
+    std::set<fs::path> mended;
+    for (const request& each : result_.awaiting_rebuild) mended.insert(each.declaration.file);
+    for (const placement& each : placements_) {
+      if (!each.wanted.is_sibling) mended.insert(each.header->path);
     }
-    for (auto& [path, file] : files_) {
-      if (file.requests.empty() || !file.included) continue;
-      result_.edits.push_back(
-          {path, file.source.text(), insertions_for(file.source, file.lines, *file.included), file.requests});
-    }
+    erase_if(placements_, [&](const placement& each) { return mended.count(each.header->path) == 0; });
+    for (const placement& each : placements_) meet(each);
+    include_headers_in_owners();
+    for (auto& [path, file] : files_) add_edit(file);
     return std::move(result_);
   }
 
  private:
-  // Nothing if it is met.
-  std::optional<finding> meet_or_leave(const request& wanted) {
-    try {
-      meet(wanted);
-      return std::nullopt;
-    } catch (const cannot_edit& cause) {
-      return left_to_user(wanted, cause.what(), cause.first_step);
+  void leave(const request& wanted, const finding& why) {
+    if (wanted.is_sibling) {
+      result_.notes.push_back(why.message + "; " + why.fix);
+    } else {
+      result_.left.push_back(why);
     }
   }
 
-  void meet(request wanted) {
-    const fs::path path = editable_source(wanted.declaration.file, *wanted.binaries.begin(), folder_);
-    open_file& file = files_.try_emplace(path, path).first->second;
-    wanted.declaration.file = path;
-    if (const std::optional<int> line =
-            line_of_sharing(file.source, wanted.variable, wanted.declaration.line)) {
-      wanted.declaration.line = *line;
-      if (fs::last_write_time(path) < build_time(wanted)) {
+  void place_or_leave(const request& wanted) {
+    if (!wanted.extern_declaration.file.empty()) {
+      request in_header = wanted;
+      in_header.declaration = wanted.extern_declaration;
+      try {
+        return place(in_header);
+      } catch (const cannot_edit&) {
+        // After the definition the macro does as much, wherever the library takes the calls at the link.
+      }
+    }
+    try {
+      place(wanted);
+    } catch (const cannot_edit& cause) {
+      leave(wanted, left_to_user(wanted, cause.what(), cause.first_step));
+    }
+  }
+
+  open_file& open(const std::string& recorded, const request& wanted) {
+    const fs::path path = sources_.editable_source(recorded, *wanted.binaries.begin(), wanted.sources);
+    return files_.try_emplace(path, path).first->second;
+  }
+
+  void require_unchanged(const open_file& file, const request& wanted) const {
+    if (file.time > build_time(wanted))
+      throw cannot_edit("its file has changed since the build", "rebuild, and run cuconst fix again");
+    require_writable(file.path);
+  }
+
+  void place(request wanted) {
+    open_file& header = open(wanted.declaration.file, wanted);
+    wanted.declaration.file = header.path;
+    if (is_done_in_source(wanted, header)) return;
+    require_unchanged(header, wanted);
+    placement made{wanted, &header,
+                   find_declarations(header.source, wanted.variable, wanted.declaration.line)};
+    const share_line& built = made.found.lines[0];
+    if (wanted.may_have_default && built.declared.start_of_value() != nullptr)
+      return leave(wanted, question_for_user(wanted, keeps_default));
+    const std::string& braces = sources_.inclusion_of(header.path).in_braces_at;
+    if (wanted.needs_macro && !braces.empty()) {
+      throw cannot_edit("its file is included inside a namespace or other braces, at " + braces,
+                        "include <cuconst/declare.hpp> before those braces open, and add CUCONST_SHARE(" +
+                            built.argument + "); after the declaration");
+    }
+    if (wanted.linkage != static_for::nothing) place_static(made);
+    placements_.push_back(std::move(made));
+  }
+
+  bool is_done_in_source(request wanted, const open_file& header) {
+    if (wanted.needs_macro) {
+      const std::optional<int> line =
+          line_of_sharing(header.source, wanted.variable, wanted.declaration.line);
+      if (!line) return false;
+      if (header.time < build_time(wanted)) {
         throw cannot_edit(
             "the program lacks the macro of line " + std::to_string(*line) + ", though it is newer",
             "see that no #if hides the line, and rebuild every file that includes it");
       }
-      result_.awaiting_rebuild.push_back(std::move(wanted));
+      wanted.declaration.line = *line;
+    } else {
+      const auto is_static = [](const declarator& each) { return each.always_has("static"); };
+      if (!any(declarators_of(header.source, wanted.variable), is_static)) return false;
+    }
+    result_.awaiting_rebuild.push_back(std::move(wanted));
+    return true;
+  }
+
+  void place_static(placement& made) {
+    const request& wanted = made.wanted;
+    for (share_line& each : made.found.lines) {
+      if (!each.is_static) made.changes.push_back(make_static(made.header->source, each.declared));
+      each.is_static = true;
+    }
+    if (wanted.linkage != static_for::extern_without_rdc) return;
+    const declarator& declared = made.found.lines[0].declared;
+    require_plain_extern(declared);
+    if (wanted.definition.file.empty()) return;
+    made.owner = &open(wanted.definition.file, wanted);
+    require_unchanged(*made.owner, wanted);
+    if (sources_.inclusion_of(made.header->path).files.count(made.owner->path) != 0)
+      throw cannot_make_static("an #if hides the extern declaration from the file that defines it");
+    made.definition = declarator_at(made.owner->source, wanted.variable, wanted.definition.line);
+    made.removal = remove_definition(made.owner->source, *made.definition);
+    append(made.changes, take_over_value(declared, made.owner->source, *made.definition));
+  }
+
+  void drop_blocked_statics() {
+    std::map<const open_file*, std::vector<const placement*>> by_header;
+    for (const placement& each : placements_) {
+      if (!each.changes.empty()) by_header[each.header].push_back(&each);
+    }
+    std::map<const open_file*, std::string> obstacles;
+    for (const auto& [header, all] : by_header) obstacles[header] = obstacle_to_static(all);
+    erase_if(placements_, [&](const placement& each) {
+      if (each.changes.empty() || obstacles[each.header].empty()) return false;
+      const cannot_edit cause = cannot_make_static(obstacles[each.header]);
+      leave(each.wanted, left_to_user(each.wanted, cause.what(), cause.first_step));
+      return true;
+    });
+  }
+
+  void meet(const placement& made) {
+    const request& wanted = made.wanted;
+    if (wanted.needs_macro) append(made.header->lines, made.found.lines);
+    append(made.header->changes, made.changes);
+    if (made.owner != nullptr) made.owner->changes.push_back(made.removal);
+    // The programs of one folder may all ask for one declaration.
+    const auto [earlier, is_new] =
+        met_.try_emplace({&made.found.lines[0].declared.name(), wanted.variable}, result_.met.size());
+    if (!is_new) {
+      result_.met[earlier->second].sources.insert(wanted.sources.begin(), wanted.sources.end());
+      result_.met[earlier->second].device_linked |= wanted.device_linked;
       return;
     }
-    if (fs::last_write_time(path) > build_time(wanted)) {
-      throw cannot_edit("its file has changed since the build", "rebuild, and run cuconst fix again");
-    }
-    const found_declarations found = find_declarations(file.source, wanted.variable, wanted.declaration.line);
-    prepare_for_edit(file, path, found.lines[0].argument);
-    file.lines.insert(file.lines.end(), found.lines.begin(), found.lines.end());
-    for (const int line : found.unsure_lines) {
-      result_.notes.push_back(shown_path(path) + ":" + std::to_string(line) + " declares '" +
+    for (const int line : made.found.unsure_lines) {
+      result_.notes.push_back(shown_path(made.header->path) + ":" + std::to_string(line) + " declares '" +
                               wanted.variable +
                               "' for another configuration; build that one, and run cuconst fix on it too");
     }
-    file.requests.push_back(std::move(wanted));
+    result_.met.push_back(wanted);
   }
 
-  void prepare_for_edit(open_file& file, const fs::path& path, const std::string& argument) {
-    require_writable(path);
-    if (!index_) index_.emplace(folder_);
-    if (!file.included) file.included = index_->inclusion_of(path);
-    if (file.included->in_braces_at.empty()) return;
-    throw cannot_edit(
-        "its file is included inside a namespace or other braces, at " + file.included->in_braces_at,
-        "include <cuconst/declare.hpp> before those braces open, and add CUCONST_SHARE(" + argument +
-            "); after the declaration");
+  void include_headers_in_owners() {
+    std::map<std::pair<fs::path, fs::path>, const placement*> earliest;  // by owner and header
+    for (const placement& each : placements_) {
+      if (each.owner == nullptr) continue;
+      const placement*& first = earliest[{each.owner->path, each.header->path}];
+      if (first == nullptr || each.removal.offset < first->removal.offset) first = &each;
+    }
+    for (const auto& [paths, first] : earliest) {
+      const std::string path = paths.second.lexically_relative(paths.first.parent_path());
+      first->owner->changes.push_back(include_in_place_of(first->owner->source, *first->definition, path));
+    }
+  }
+
+  void add_edit(open_file& file) {
+    std::vector<change> changes;
+    if (!file.lines.empty())
+      changes = insertions_for(file.source, file.lines, sources_.inclusion_of(file.path));
+    append(changes, file.changes);
+    put_in_order(changes);
+    if (!changes.empty()) result_.edits.push_back({file.path, file.source.text(), std::move(changes)});
   }
 
   // That of the newest binary that has a copy. `libx.a(y.o)` has the time of its archive or wheel.
@@ -112,34 +255,62 @@ class planner {
     return own != fs::file_time_type::min() ? own : newest(inputs_);
   }
 
-  const fs::path& folder_;
+  source_locator& sources_;
   const std::vector<std::string>& inputs_;
   std::map<fs::path, open_file> files_;
-  std::optional<include_index> index_;  // made only if there is something to edit
+  std::vector<placement> placements_;
+  std::map<std::pair<const token*, std::string>, std::size_t> met_;  // positions in the plan's list
   plan result_;
 };
 
+// Returns the files that keep their edit, because they could not be written again.
+std::vector<std::string> put_back(const std::vector<file_edit>& edits,
+                                  const std::vector<fs::file_time_type>& times) {
+  std::vector<std::string> stuck;
+  for (std::size_t at = 0; at < times.size(); ++at) {
+    try {
+      replace_source(edits[at].file, edits[at].text);
+      std::error_code only_costs_a_rebuild;
+      fs::last_write_time(edits[at].file, times[at], only_costs_a_rebuild);
+    } catch (const cannot_edit&) {
+      stuck.push_back(shown_path(edits[at].file));
+    }
+  }
+  return stuck;
+}
+
 }  // namespace
 
-plan make_plan(choice chosen, const fs::path& folder, const std::vector<std::string>& inputs) {
-  return planner(folder, inputs).make(std::move(chosen));
+plan make_plan(choice chosen, source_locator& sources, const std::vector<std::string>& inputs) {
+  return planner(sources, inputs).make(std::move(chosen));
 }
 
 void apply(plan& edits) {
-  std::vector<file_edit> made;
-  for (file_edit& each : edits.edits) {
-    try {
+  std::vector<fs::file_time_type> times;  // that the files had which are written
+  try {
+    for (const file_edit& each : edits.edits) {
       if (read_source(each.file) != each.text) {
         throw cannot_edit("its file changed while cuconst was at work", "rebuild, and run cuconst fix again");
       }
-      replace_source(each.file, with_insertions(each.text, each.insertions));
-      made.push_back(std::move(each));
-    } catch (const cannot_edit& cause) {
-      for (const request& wanted : each.requests)
-        edits.left.push_back(left_to_user(wanted, cause.what(), cause.first_step));
+      const fs::file_time_type time = fs::last_write_time(each.file);
+      replace_source(each.file, with_changes(each.text, each.changes));
+      times.push_back(time);
     }
+  } catch (const cannot_edit& cause) {
+    const fs::path failed = edits.edits[times.size()].file;
+    const std::vector<std::string> stuck = put_back(edits.edits, times);
+    if (!stuck.empty()) edits.notes.push_back("the edit of " + listed(stuck) + " could not be taken back");
+    for (request& wanted : edits.met) {
+      wanted.severity = severity::error;
+      edits.left.push_back(
+          wanted.declaration.file == failed
+              ? left_to_user(wanted, cause.what(), cause.first_step)
+              : left_to_user(wanted, "the edit of " + shown_path(failed) + " failed: " + cause.what(),
+                             "see to that, and run cuconst fix again"));
+    }
+    edits.edits.clear();
+    edits.met.clear();
   }
-  edits.edits = std::move(made);
 }
 
 }  // namespace cuconst::tool::fix

@@ -113,7 +113,48 @@ std::string cure_for(hindrance in_the_way, const finding& what, const variable& 
   return first_step(of, involved) + macro_cure(of.name, involved) + or_relink(what, of, involved);
 }
 
+bool is_cured_with_static(hindrance in_the_way, const finding& what, const variable& of,
+                          const copy_list& involved) {
+  if (in_the_way != hindrance::extern_without_rdc || !can_drop_extern(of)) return false;
+  // A table that nothing writes needs no macro, only its values in the header.
+  return what.writers.empty() || first_step(of, involved).empty();
+}
+
+bool may_be_read(const copy& each) {
+  return any(each.readers, [](const party& who) { return !who.idle; }) || each.is_open() ||
+         (each.lacks_ptx() && each.has_kernels);
+}
+
 }  // namespace
+
+bool can_drop_extern(const variable& of) {
+  const copy* model = find_if(of.copies, [](const copy& each) { return each.was_extern; });
+  if (model == nullptr || base_name(model->declaration.file) == model->source) return false;
+  const copy* definition = find_if(of.copies, [](const copy& each) { return !each.was_extern; });
+  return all(of.copies, [&](const copy& each) {
+    return each.size == model->size && each.constant == model->constant && !each.is_device_linked() &&
+           each.declaration == (each.was_extern ? model : definition)->declaration &&
+           (each.was_extern || base_name(each.declaration.file) == each.source);
+  });
+}
+
+bool has_several_uploads(const copy_list& copies) {
+  return count_if(copies, [](const copy* each) { return any(each->writers, is_host); }) > 1;
+}
+
+bool overrides_own_copy(const copy_list& copies) {
+  // What a kernel writes is its file's own result only if the host reads it there.
+  const auto writes_and_uses = [](const copy* each) {
+    if (any(each->writers, is_host)) return may_be_read(*each);
+    return any(each->writers, is_certain) && any(each->readers, is_host);
+  };
+  const auto keeps_its_value = [](const copy* each) {
+    return !any(each->writers, is_host) && !any(each->writers, is_certain) && may_be_read(*each);
+  };
+  // To declare it extern is to ask for one variable.
+  return !any(copies, std::mem_fn(&copy::was_extern)) && any(copies, writes_and_uses) &&
+         any(copies, keeps_its_value);
+}
 
 std::string own_name(const std::string& variable) {
   const std::string name = variable.substr(variable.rfind(':', variable.find('<')) + 1);
@@ -146,14 +187,12 @@ void advise(finding& what, const variable& of, const copy_list& involved) {
   const auto is_unproven = [&](const copy* each) {
     return each != involved[0] && kinship_of(*involved[0], *each) != kinship::one_variable;
   };
-  // Files that each upload their own copy may mean them to differ.
-  const auto is_uploaded = [](const copy* each) { return any(each->writers, is_host); };
   const bool may_be_two = (what.severity == severity::warning && any(involved, is_unproven)) ||
-                          count_if(involved, is_uploaded) > 1;
+                          has_several_uploads(involved) ||
+                          (involved[0]->initial != 0 && overrides_own_copy(involved));
   const hindrance in_the_way = hindrance_to_sharing(of, involved, what.writers);
   what.one_line_cures = in_the_way == hindrance::none;
-  // `fix` leaves a warning about a kernel's write alone, since each file may keep its own on purpose.
-  what.fix_cures = what.one_line_cures && (what.severity == severity::error || !any(what.writers, is_kernel));
+  what.fix_cures = what.one_line_cures || is_cured_with_static(in_the_way, what, of, involved);
   what.fix =
       (may_be_two ? "if the copies are meant to be one, " : "") + cure_for(in_the_way, what, of, involved);
 }

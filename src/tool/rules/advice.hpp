@@ -30,6 +30,17 @@ enum class hindrance {
 hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
                                const std::vector<party>& writers);
 
+// Whether the extern copies come from one header, and at most one file has the definition. Then `static` in
+// place of `extern` makes it a variable like any other.
+bool can_drop_extern(const variable& of);
+
+// The two signs that the copies of one declaration may differ on purpose, so that sharing could change what a
+// right program prints. The first: the host may write several of them.
+bool has_several_uploads(const copy_list& copies);
+// The second: one file writes its copy and uses it, while another may read the initial value. That is a
+// default if the declaration gives one.
+bool overrides_own_copy(const copy_list& copies);
+
 // Puts that judge's answer into `one_line_cures`, `fix_cures` and `fix`, for a finding that has its severity,
 // writers and readers.
 void advise(finding& what, const variable& of, const copy_list& involved);

@@ -39,7 +39,7 @@ struct finding {
   std::vector<std::string> details;   // further lines of explanation
   std::string fix;                    // see advice.hpp
   bool one_line_cures = false;        // CUCONST_SHARE after the declaration is all the editing that it needs
-  bool fix_cures = false;             // `cuconst fix` makes the edits
+  bool fix_cures = false;             // `cuconst fix` makes the edits, though it may ask for --share first
   std::vector<std::string> programs;  // that have the fault, if folders or wheels held several
 
   const place& shown_place() const { return location.file.empty() ? declaration : location; }

@@ -21,7 +21,8 @@ class distinct_words {
   std::vector<std::string> words_;
 };
 
-// `fix` finds for itself what `check` calls a split, and has to be given any other name.
+// `fix` finds for itself what `check` finds, and asks where the copies could differ on purpose. It has to be
+// given the names that only a run shows.
 void add_fix_command(const std::vector<std::string>& files, bool is_from_check, const name_patterns& ignored,
                      report& to) {
   distinct_words cured;
@@ -30,7 +31,7 @@ void add_fix_command(const std::vector<std::string>& files, bool is_from_check, 
   for (const finding& each : to.findings) {
     if (!each.fix_cures) continue;
     cured.add(each.variable);
-    if (!is_from_check || each.rule != "split") named.add(each.variable);
+    if (!is_from_check) named.add(each.variable);
     needs_debug_information |= each.declaration.file.empty();
   }
   if (cured.all().empty() || files.empty()) return;

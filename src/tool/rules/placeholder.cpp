@@ -117,6 +117,8 @@ void report_pointers(const variable& of, const copy& subject, judgement& so_far)
     result.details.emplace_back("another call does write it, so this one may be meant to fail");
   } else {
     result.severity = severity::error;
+    // The library looks through the pointer.
+    result.fix_cures = hindrance_to_sharing(of, {&subject}, {}) == hindrance::none;
   }
   so_far.findings.push_back(result);
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "tool/rules/ledger.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool {
@@ -207,9 +208,13 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
     result.findings.push_back(std::move(found));
   };
   std::map<variable_gap, std::vector<std::string>, gap_order> names_by_gap;
+  cure_ledger cures;
   for (const variable& each : facts.variables) {
     judgement judged = apply_rules(each);
-    for (finding& found : judged.findings) add_finding(found, each.program);
+    for (finding& found : judged.findings) {
+      cures.review(found, each);
+      add_finding(found, each.program);
+    }
     for (const variable_gap& given : judged.gaps) {
       std::vector<std::string>& names = names_by_gap[given];
       if (names.empty() || names.back() != each.name) names.push_back(each.name);

@@ -1,6 +1,7 @@
 // The rule `shared-extern`. Without -rdc, nvcc gives an extern declaration a private copy, but registers it
 // as another file's. The runtime then refuses to look it up, and the library fails every write and read of
 // the variable. Only the repair, which changes the registration, gets round that.
+#include "tool/rules/advice.hpp"
 #include "tool/rules/rules.hpp"
 
 namespace cuconst::tool {
@@ -27,6 +28,7 @@ void find_shared_extern(const variable& of, judgement& so_far) {
     result.fix =
         "declare it static in place of extern, and remove any definition; or define it in one file "
         "and build with -rdc=true";
+    result.fix_cures = can_drop_extern(of);
     if (result.writers.empty() && !any(result.readers, is_host)) {
       result.severity = severity::warning;
       result.details.emplace_back("the host is not seen to use it, though a use by its name would not show");

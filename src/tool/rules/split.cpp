@@ -89,7 +89,12 @@ finding describe_split(const variable& of, const split& found, victim_role role,
     if (role == victim_role::updated_by_kernel) append_if(result.writers, victim->writers, is_certain);
   }
   copy_list involved = found.victims;
-  involved.insert(involved.end(), siblings.begin(), siblings.end());
+  // Where a copy of the same declaration is written, a written namesake is no part of the cure.
+  const auto is_its_own = [&](const copy* each) { return kinship_of(first, *each) == kinship::one_variable; };
+  const bool has_own_writer = std::any_of(siblings.begin(), siblings.end(), is_its_own);
+  for (const copy* each : siblings) {
+    if (!has_own_writer || kinship_of(first, *each) != kinship::unrelated) involved.push_back(each);
+  }
   result.message = "'" + of.name + "' has " + counted(copies, "copy", "copies") + ", and " +
                    what_victims_suffer(role, found.victims.size(), result.readers);
   if (first.was_extern)

@@ -35,15 +35,6 @@ std::vector<fs::path> source_files_under(const fs::path& folder) {
   return found;
 }
 
-// A file that cannot be read is in nobody's build.
-std::string text_or_nothing(const fs::path& file) {
-  try {
-    return read_source(file);
-  } catch (const cannot_edit&) {
-    return {};
-  }
-}
-
 std::set<std::string> base_names_included_by(std::string_view text) {
   constexpr std::string_view keyword = "include";
   std::set<std::string> found;
@@ -85,9 +76,9 @@ bool add_includes(const fs::path& includer, const std::string& name, const fs::p
 
 }  // namespace
 
-include_index::include_index(const fs::path& folder) {
+include_index::include_index(const fs::path& folder) : files_(source_files_under(folder)) {
   std::error_code failure;
-  for (const fs::path& path : source_files_under(folder)) {
+  for (const fs::path& path : files_) {
     if (fs::is_symlink(path, failure)) link_names_.emplace(fs::canonical(path, failure), path.filename());
     for (const std::string& name : base_names_included_by(text_or_nothing(path)))
       includers_.emplace(name, path);
@@ -111,6 +102,7 @@ inclusion include_index::inclusion_of(const fs::path& header) const {
         if (!add_includes(includer, name, included, found) || !seen.insert(includer).second) continue;
         found.by_c |= includer.extension() == ".c";
         found.by_cpp |= is_cpp_file(includer);
+        found.files.insert(includer);
         pending.push_back(includer);
       }
     }

@@ -6,7 +6,9 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 namespace cuconst::tool {
 
@@ -14,7 +16,8 @@ namespace cuconst::tool {
 struct inclusion {
   bool by_c = false;
   bool by_cpp = false;
-  std::string in_braces_at;  // `file:line`, if that is in a namespace, a type or a function
+  std::string in_braces_at;               // `file:line`, if that is in a namespace, a type or a function
+  std::set<std::filesystem::path> files;  // all of them
 };
 
 class include_index {
@@ -25,7 +28,11 @@ class include_index {
   // `header` has no symbolic link in it.
   inclusion inclusion_of(const std::filesystem::path& header) const;
 
+  // The source files that were read.
+  const std::vector<std::filesystem::path>& files() const { return files_; }
+
  private:
+  std::vector<std::filesystem::path> files_;
   std::multimap<std::string, std::filesystem::path> includers_;   // by the base name that they may include
   std::multimap<std::filesystem::path, std::string> link_names_;  // by the file that they lead to
 };

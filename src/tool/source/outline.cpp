@@ -10,21 +10,28 @@ namespace {
 
 using token_list = std::vector<const token*>;
 
-// The tokens of one build that sees the branch `wanted`.
-token_list tokens_seen_with(const tokenized_file& file, std::size_t wanted) {
+// Which branches there are in one build that sees the branch `wanted`.
+std::vector<bool> branches_seen_with(const tokenized_file& file, std::size_t wanted) {
   const std::vector<branch>& branches = file.branches();
-  std::map<std::size_t, std::size_t> taken;  // by chain
-  for (std::size_t each = wanted; each != 0; each = branches[each].parent) taken[branches[each].chain] = each;
+  std::vector<std::vector<std::size_t>> chains(branches.size());  // their live branches
+  for (std::size_t each = 1; each < branches.size(); ++each) {
+    if (!file.is_dead(each)) chains[branches[each].chain].push_back(each);
+  }
+  std::vector<std::size_t> taken(branches.size());  // by chain
+  std::size_t rank = 0;
+  for (std::size_t each = wanted; each != 0; each = branches[each].parent) {
+    const std::vector<std::size_t>& chain = chains[branches[each].chain];
+    taken[branches[each].chain] = each;
+    if (rank == 0) rank = std::find(chain.begin(), chain.end(), each) - chain.begin();
+  }
   std::vector<bool> is_seen(branches.size(), true);
   for (std::size_t each = 1; each < branches.size(); ++each) {
-    is_seen[each] = is_seen[branches[each].parent] && !file.is_dead(each) &&
-                    taken.try_emplace(branches[each].chain, each).first->second == each;
+    const std::vector<std::size_t>& chain = chains[branches[each].chain];
+    std::size_t& chosen = taken[branches[each].chain];
+    if (chosen == 0 && !chain.empty()) chosen = chain[rank < chain.size() ? rank : 0];
+    is_seen[each] = is_seen[branches[each].parent] && chosen == each;
   }
-  token_list seen;
-  for (const token& each : file.tokens()) {
-    if (is_seen[each.branch]) seen.push_back(&each);
-  }
-  return seen;
+  return is_seen;
 }
 
 // The names in `namespace [[deprecated]] a::inline b`. Words that do not follow `::` are attributes.
@@ -134,16 +141,25 @@ bool statement::has(std::string_view code) const {
 }
 
 const statement* outlined_file::statement_of(const token& part) const {
-  const auto [entry, is_new] = outlines_.try_emplace(part.branch);
-  outline& known = entry->second;
-  if (is_new) {
-    known.statements = splitter(tokens_seen_with(*this, part.branch)).split();
-    for (std::size_t number = 0; number < known.statements.size(); ++number) {
-      for (const token* each : known.statements[number].tokens) {
-        if (each->branch == part.branch) known.statement_numbers[each] = number;
+  if (is_dead(part.branch)) return nullptr;
+  if (covering_.count(part.branch) == 0) {
+    const std::vector<bool> is_seen = branches_seen_with(*this, part.branch);
+    token_list seen;
+    for (const token& each : tokens()) {
+      if (is_seen[each.branch]) seen.push_back(&each);
+    }
+    outline& made = outlines_.emplace_back();
+    made.statements = splitter(std::move(seen)).split();
+    for (std::size_t each = 0; each < is_seen.size(); ++each) {
+      if (is_seen[each]) covering_.try_emplace(each, &made);
+    }
+    for (std::size_t number = 0; number < made.statements.size(); ++number) {
+      for (const token* each : made.statements[number].tokens) {
+        if (covering_[each->branch] == &made) made.statement_numbers[each] = number;
       }
     }
   }
+  const outline& known = *covering_[part.branch];
   const auto found = known.statement_numbers.find(&part);
   return found != known.statement_numbers.end() ? &known.statements[found->second] : nullptr;
 }

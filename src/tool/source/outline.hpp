@@ -2,9 +2,11 @@
 //
 // Brackets balance only in one build at a time, since each branch of an #if may open its own. The build's
 // macros are not known, but the question is always about one token. So an outline follows the branches that
-// lead to that token, and the first live branch of every other chain.
+// lead to that token, and in every other chain the branch of the same rank, or else the first live one. A few
+// outlines then cover a file, however many chains it has.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
 #include <vector>
@@ -32,7 +34,8 @@ class outlined_file : public tokenized_file {
   outlined_file(const outlined_file&) = delete;
   outlined_file& operator=(const outlined_file&) = delete;
 
-  // Null for a token inside braces, such as a function's, and for the tokens of a namespace's own head.
+  // Null for a token under `#if 0` or inside braces, such as a function's, and for the tokens of a
+  // namespace's own head.
   const statement* statement_of(const token& part) const;
 
  private:
@@ -41,7 +44,8 @@ class outlined_file : public tokenized_file {
     std::map<const token*, std::size_t> statement_numbers;
   };
 
-  mutable std::map<std::size_t, outline> outlines_;  // by branch, made on first use
+  mutable std::deque<outline> outlines_;                    // made on first use
+  mutable std::map<std::size_t, const outline*> covering_;  // by branch
 };
 
 }  // namespace cuconst::tool

@@ -58,28 +58,9 @@ bool take_over_from(const fs::path& original, int draft) {
   return fchmod(draft, status.st_mode & ALLPERMS) == 0 && fsync(draft) == 0;
 }
 
-// A path is relative after -fdebug-prefix-map, and then starts at the project's root or where it was built.
-// If both the source's folder and the compiler's were mapped, the one has been appended to the other.
-fs::path find_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
-  std::vector<fs::path> guesses{folder / recorded, folder / fs::path(binary).parent_path() / recorded};
-  for (std::size_t at = recorded.find('/'); at != 0 && at != std::string::npos;
-       at = recorded.find('/', at + 1))
-    guesses.push_back(folder / recorded.substr(at + 1));
-  std::error_code missing;
-  for (const fs::path& each : guesses) {
-    if (fs::is_regular_file(each, missing)) return fs::canonical(each, missing);
-  }
-  return {};
-}
-
 }  // namespace
 
-fs::path editable_source(const std::string& recorded, const std::string& binary, const fs::path& folder) {
-  fs::path real = find_source(recorded, binary, folder);
-  if (real.empty()) {
-    throw cannot_edit("its source cannot be found",
-                      "rebuild it from the sources that are here, and run cuconst fix again");
-  }
+void require_own_source(const fs::path& real, const std::string& recorded, const fs::path& folder) {
   if (is_system_header(real)) {
     throw cannot_edit(
         "it is declared in a system header",
@@ -95,7 +76,6 @@ fs::path editable_source(const std::string& recorded, const std::string& binary,
     throw cannot_edit("its file is in a build folder, where CMake would overwrite the edit",
                       "add the #include and CUCONST_SHARE to the source from which that file is made");
   }
-  return real;
 }
 
 std::string read_source(const fs::path& file) {
@@ -106,6 +86,14 @@ std::string read_source(const fs::path& file) {
   if (!stream || text.str().size() != fs::file_size(file, failure))
     throw cannot_edit("its file cannot be read");
   return text.str();
+}
+
+std::string text_or_nothing(const fs::path& file) {
+  try {
+    return read_source(file);
+  } catch (const cannot_edit&) {
+    return {};
+  }
 }
 
 void require_writable(const fs::path& file) {

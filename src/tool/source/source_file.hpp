@@ -18,12 +18,15 @@ struct cannot_edit : std::runtime_error {
   std::string first_step;
 };
 
-// These all throw `cannot_edit`.
+// Empty for a file that cannot be read, which is in nobody's build.
+std::string text_or_nothing(const std::filesystem::path& file);
 
-// The real path of a file that the debug information of `binary` names, and that is to be edited. `folder` is
-// a real path too.
-std::filesystem::path editable_source(const std::string& recorded, const std::string& binary,
-                                      const std::filesystem::path& folder);
+// The rest throw `cannot_edit`.
+
+// Whether a file is the project's to edit. `real` is the real path of what debug information has as
+// `recorded`, and `folder` is a real path too.
+void require_own_source(const std::filesystem::path& real, const std::string& recorded,
+                        const std::filesystem::path& folder);
 
 std::string read_source(const std::filesystem::path& file);
 

@@ -9,6 +9,10 @@ cuconst_script_test(fix.awkward.O2-clang awkward.sh ARGS check "-O2 -g -ccbin cl
 cuconst_script_test(fix.awkward.gpu awkward.sh ARGS run "-O2 -g" LABELS gpu)
 cuconst_script_test(fix.extern extern.sh ARGS check LABELS slow)
 cuconst_script_test(fix.extern.gpu extern.sh ARGS run LABELS gpu)
+cuconst_script_test(fix.linkage.clang linkage.sh ARGS clang)
+cuconst_script_test(fix.linkage.separable linkage.sh ARGS separable LABELS slow)
+cuconst_script_test(fix.linkage.two-libraries linkage.sh ARGS two-libraries LABELS slow)
+cuconst_script_test(fix.build_advice build_advice.sh LABELS slow)
 
 file(GLOB cases RELATIVE "${PROJECT_SOURCE_DIR}/tests/cases" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/cases/*-*")
 foreach(case IN LISTS cases)

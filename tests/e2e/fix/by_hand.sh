@@ -20,7 +20,7 @@ for options in "" "--share=*"; do
   expect_advice counter "cuconst::reduce"
   expect_advice callback "a device function's address means nothing in another file"
   expect_advice "(anonymous namespace)::anonymous" "move it out of the anonymous namespace"
-  expect_advice without_rdc "build with -rdc=true"
+  expect_advice without_rdc "a macro makes it extern"
   expect_advice made_value "a macro makes its declaration"
   expect_advice of_local_type "move its type out of the anonymous namespace"
   expect_advice "of_later_type<later_type>" "after the template and those arguments"
@@ -29,9 +29,10 @@ done
 expect_status 0 "$CUCONST" fix --ignore '*' bin/app
 expect_text err "nothing to change"
 expect_status 2 "$CUCONST" fix --apply --share curabel bin/app
-expect_text err "no variable 'curabel'"
+expect_text err "no variable 'curabel'; did you mean 'curable'?"
 expect_status 2 "$CUCONST" fix --apply main.cu
 strip -g bin/app
 expect_status 1 "$CUCONST" fix --apply bin/app
-expect_text err "'curable' is not shared, because the program has no debug information"
+[[ $(grep -c "not shared, because the program has no debug information" err) == 1 ]] || fail "-g is not asked for once: $(cat err)"
+expect_text err "'curable'"
 expect_unchanged

@@ -10,7 +10,6 @@ read -r kind names <"$CUCONST_SOURCE/tests/cases/$case/verdict.txt"
 
 # What one line cannot cure. Any other split or stale case must be cured.
 declare -A advice=(
-  [split-extern-no-rdc]="by hand: build with -rdc=true"
   [unbacked-static-rdc]="by hand: link with -Xnvlink --ignore-host-info"
 )
 has_a_field_for_each_file=stale-one-field
@@ -41,11 +40,12 @@ if [[ -v advice[$case] ]]; then
   expect_unchanged
   exit
 fi
-if [[ $kind != split ]]; then
-  expect_status 0 "$CUCONST" fix --apply "${program[@]}"
+if [[ $kind != split && $case != @(misuse-pointer-as-symbol|misuse-string-name) ]]; then
+  # An upload that no kernel reads is a finding of `check`, so `fix` asks about it.
+  expect_status "$([[ $case == stale-partial-update ]] && echo 1 || echo 0)" "$CUCONST" fix --apply "${program[@]}"
   expect_unchanged
   [[ $kind == stale ]] || exit 0
-  expect_text err "if those are meant to be equal, add --share $names"
+  expect_text err " --share $names"
   [[ $case != "$has_a_field_for_each_file" ]] || exit 0
   share=(--share "$names")
 fi

@@ -13,9 +13,8 @@ shopt -s nullglob
 expect_status 0 nvcc -g ./*.cu ./*.cpp -o app
 { read -r check && read -r fix; } < <(snippet two-commands)
 if [[ $1 == by_name ]]; then
-  # A write by a name in a string cannot be proved, so `check` warns, and says which name to give `fix`.
+  # A binary does not show a write by a name in a string, so `check` only warns. `fix` finds it in the sources.
   expect_status 0 bash -c "$check"
-  fix=${fix/fix/$(grep -o 'fix --share [a-z:]*' out)}
 else
   expect_status 1 bash -c "$check"
 fi

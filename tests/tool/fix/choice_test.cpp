@@ -4,7 +4,9 @@
 
 #include <gtest/gtest.h>
 
+#include "tool/fix/share_option.hpp"
 #include "tool/rules/rules.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
 namespace {
@@ -21,25 +23,36 @@ class Choice : public testing::Test {
   }
 
   // The files that would be edited, and then the advice for what is left.
-  std::string outcome(const std::vector<std::string>& named = {}) const {
+  std::string outcome(const std::set<std::string>& named = {}) const {
     program_facts facts;
     facts.variables = {{"x", copies}};
-    facts.written_by_hand = written_by_hand;
-    const choice made = choose(facts, judge(facts, name_patterns()).findings, name_patterns(named));
+    append(facts.variables, others);
+    const choice made = choose(facts, judge(facts, name_patterns()).findings, named);
     std::string text;
-    for (const request& each : made.requests) text += each.declaration.file + ";";
+    for (const request& each : made.requests)
+      text += (each.is_sibling ? each.variable : each.declaration.file) + ";";
     for (const finding& each : made.left) text += " " + each.fix;
     return text;
   }
 
-  void expect_only_advice(const std::string& advice, const std::vector<std::string>& named = {}) const {
+  void expect_only_advice(const std::string& advice, const std::set<std::string>& named = {}) const {
     const std::string text = outcome(named);
     EXPECT_EQ(text.find(".cuh;"), std::string::npos) << text;
     EXPECT_NE(text.find(advice), std::string::npos) << text;
   }
 
+  // `fix` declines, and `check` says so too.
+  void expect_no_cure(const std::string& advice) const {
+    expect_only_advice(advice);
+    expect_only_advice(advice, {"x"});
+    program_facts facts;
+    facts.variables = {{"x", copies}};
+    for (const finding& each : judge(facts, name_patterns()).findings)
+      EXPECT_FALSE(each.one_line_cures || each.fix_cures) << each.fix;
+  }
+
   std::vector<copy> copies;
-  std::vector<std::string> written_by_hand;
+  std::vector<variable> others;
 };
 
 TEST_F(Choice, SharesTheHeaderAndNotItsNamesake) {
@@ -80,16 +93,57 @@ TEST_F(Choice, WhatOneFilesKernelsWriteIsSharedForTheHostToRead) {
 TEST_F(Choice, ScratchSpaceThatMayBePerFileMustBeNamed) {
   copies[0].constant = copies[1].constant = false;
   copies[1].writers = copies[1].readers;
-  expect_only_advice("CUCONST_SHARE(x)");
+  expect_only_advice("--share x");
   EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
 }
 
-TEST_F(Choice, AnotherProgramsOwnValuesAreNotMerged) {
-  written_by_hand = {"x"};
+TEST_F(Choice, SeveralUploadsAreNotMergedUnasked) {
+  copies.push_back(copies[0]);
   expect_only_advice("--share x");
   EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
-  copies.push_back(copies[0]);
+  copies[2].declaration = {};
+  expect_only_advice("--share x");
+}
+
+TEST_F(Choice, AnotherProgramsOwnValuesAreNotMerged) {
+  others = {{"x", {copies[0], copies[0]}}};
+  expect_only_advice("--share x");
+  EXPECT_EQ(outcome({"x"}), "/src/params.cuh;/src/params.cuh;");
+}
+
+TEST_F(Choice, ADefaultIsKeptIfTheWriterHasAUseForItsOwnValue) {
+  copies[0].initial = copies[1].initial = 1;
   EXPECT_EQ(outcome(), "/src/params.cuh;");
+  copies[0].readers = copies[1].readers;
+  expect_only_advice("--share x");
+  EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
+}
+
+TEST_F(Choice, SharesWhatOneFileWritesInTheSameHeader) {
+  variable sibling{"y", copies};
+  sibling.copies[1].readers.clear();
+  others = {sibling, {"of_two_files", {copies[0], copies[0]}}, {"elsewhere", sibling.copies}};
+  for (copy& each : others[2].copies) each.declaration.file = "/src/other.cuh";
+  EXPECT_EQ(outcome(), "/src/params.cuh;y;");
+  copies[1].readers.clear();
+  EXPECT_EQ(outcome(), "");
+}
+
+TEST_F(Choice, ANamesakeThatTheLibraryWouldConfuseIsNoCure) {
+  copies.push_back(copies[0]);
+  copies[2].declaration = {"/src/video.cuh", 9};
+  copies[2].by_macro.group = 1;
+  copies[2].by_macro.is_written = true;
+  expect_no_cure("different names");
+}
+
+TEST_F(Choice, AnExternIsCuredOnlyIfOneHeaderDeclaresIt) {
+  copies[0].source = "owner.cu";
+  copies[0].declaration = {"/src/owner.cu", 1};
+  copies[1].was_extern = true;
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+  copies[1].source = "params.cuh";
+  expect_no_cure("-rdc");
 }
 
 TEST_F(Choice, ACopyWithoutDebugInformationIsSharedToo) {
@@ -101,7 +155,33 @@ TEST_F(Choice, NeverOverflowsTheBankOfADeviceLink) {
   for (copy& each : copies) each.size = 40000;
   EXPECT_EQ(outcome(), "/src/params.cuh;");
   for (copy& each : copies) each.storage = storage_kind::device_link;
-  expect_only_advice("extern");
+  expect_no_cure("extern");
+}
+
+std::string named_by(const std::string& typed) {
+  std::vector<variable> variables;
+  for (const char* name :
+       {"chrono::fsi::paramsD", "gain", "audio::gain", "a::step", "b::step", "sim::taps<float, 4>"})
+    variables.push_back({name, {}});
+  try {
+    const std::set<std::string> found = variables_named({typed}, variables);
+    return listed({found.begin(), found.end()});
+  } catch (const std::runtime_error& cause) {
+    return cause.what();
+  }
+}
+
+TEST(ShareOption, ANameMayLeaveOutItsNamespaces) {
+  EXPECT_EQ(named_by("paramsD"), "chrono::fsi::paramsD");
+  EXPECT_EQ(named_by("fsi::paramsD,gain"), "chrono::fsi::paramsD and gain");
+  EXPECT_EQ(named_by("taps<float,4>"), "sim::taps<float, 4>");
+  EXPECT_EQ(named_by("taps"), "sim::taps<float, 4>");
+  EXPECT_EQ(named_by("*::step"), "a::step and b::step");
+}
+
+TEST(ShareOption, ADoubtfulNameGetsTheCandidates) {
+  EXPECT_NE(named_by("step").find("may be a::step and b::step"), std::string::npos);
+  EXPECT_NE(named_by("::paramsD").find("did you mean 'chrono::fsi::paramsD'"), std::string::npos);
 }
 
 }  // namespace

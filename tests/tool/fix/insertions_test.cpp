@@ -11,14 +11,14 @@ namespace cuconst::tool::fix {
 namespace {
 
 const std::string include_line = "#include <cuconst/declare.hpp>\n";
+const std::string guard = "#if defined(__CUDACC__) || defined(__HIPCC__)\n";
 
 // The edited text, or why it cannot be edited.
 std::string edited(const std::string& text, const std::string& variable, int line,
                    const inclusion& included = {}) {
-  const outlined_file file(text);
+  const indexed_file file(text);
   try {
-    return with_insertions(text,
-                           insertions_for(file, find_declarations(file, variable, line).lines, included));
+    return with_changes(text, insertions_for(file, find_declarations(file, variable, line).lines, included));
   } catch (const cannot_edit& cause) {
     return cause.what();
   }
@@ -65,16 +65,33 @@ TEST(Insertions, TheOtherBranchOfAnIfGetsTheMacroIfItSurelySuits) {
 TEST(Insertions, ACFileNeverSeesTheNewLines) {
   inclusion included;
   included.by_c = true;
-  EXPECT_EQ(edited("static __constant__ int x;\n", "x", 1, included),
-            "#ifdef __CUDACC__\n" + include_line +
-                "#endif\nstatic __constant__ int x;\n#ifdef __CUDACC__\nCUCONST_SHARE(x);\n#endif\n");
+  EXPECT_EQ(
+      edited("static __constant__ int x;\n", "x", 1, included),
+      guard + include_line + "#endif\nstatic __constant__ int x;\n" + guard + "CUCONST_SHARE(x);\n#endif\n");
 }
 
 TEST(Insertions, NorDoesABuildWithoutCudaThatTheHeaderProvidesFor) {
   inclusion included;
   included.by_cpp = true;
   const std::string text = "#ifndef __CUDACC__\n#define __constant__\n#endif\nstatic __constant__ int x;\n";
-  EXPECT_NE(edited(text, "x", 4, included).find("#ifdef __CUDACC__\nCUCONST_SHARE(x);"), std::string::npos);
+  EXPECT_NE(edited(text, "x", 4, included).find(guard + "CUCONST_SHARE(x);"), std::string::npos);
+}
+
+TEST(Insertions, ABranchThatOnlyGpuCompilersSeeNeedsNoGuard) {
+  const std::string rest = "__constant__ int x;\n#endif\n";
+  for (const std::string& opening : {guard, std::string("#ifdef __HIPCC__\n")})
+    EXPECT_EQ(edited(opening + rest, "x", 2),
+              opening + include_line + "__constant__ int x;\nCUCONST_SHARE(x);\n#endif\n");
+  for (const char* opening : {"#if defined(__CUDACC__) || EMULATED\n", "#if EMULATED || __HIPCC__\n"})
+    EXPECT_NE(edited(opening + rest, "x", 2).find(guard + "CUCONST_SHARE(x);"), std::string::npos) << opening;
+}
+
+TEST(Insertions, AnIncludeThatHipDoesNotSeeIsNotEnough) {
+  const std::string rest = include_line + "#endif\n__constant__ int x;\n";
+  inclusion included;
+  included.by_c = true;
+  EXPECT_EQ(edited("#ifdef __CUDACC__\n" + rest, "x", 4, included).find(guard + include_line), 0U);
+  EXPECT_EQ(edited(guard + rest, "x", 4, included), guard + rest + guard + "CUCONST_SHARE(x);\n#endif\n");
 }
 
 TEST(Insertions, AContinuedLineMayHaveEitherNumber) {
@@ -144,7 +161,7 @@ TEST(Insertions, AnyTextIsRefusedOrEditedOnce) {
         result.find("#include <cuconst") == std::string::npos)
       continue;
     ++edits;
-    EXPECT_TRUE(line_of_sharing(outlined_file(result), "x", line + 1)) << text;
+    EXPECT_TRUE(line_of_sharing(indexed_file(result), "x", line + 1)) << text;
   }
   EXPECT_GT(edits, 1000);
 }

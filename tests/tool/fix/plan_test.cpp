@@ -6,6 +6,7 @@
 
 #include <fstream>
 
+#include "tool/fix/diff.hpp"
 #include "tool/source/source_file.hpp"
 #include "tool/test_folder.hpp"
 
@@ -22,11 +23,31 @@ class Plan : public testing::Test {
     wanted.variable = "x";
     wanted.declaration = {header, 1};
     wanted.binaries = {project / "app"};
+    wanted.sources = {"main.cu"};
     rebuild();
   }
 
   void rebuild() const { std::ofstream(project / "app") << "new"; }
-  plan planned() const { return make_plan({{wanted}, {}, {}}, project, {}); }
+  plan planned() const {
+    choice chosen{{wanted}, {}, {}};
+    append(chosen.requests, more);
+    source_locator sources(project);
+    return make_plan(chosen, sources, {});
+  }
+
+  void save(const fs::path& file, const std::string& content) const {
+    fs::create_directories((project / file).parent_path());
+    std::ofstream(project / file) << content;
+    rebuild();
+  }
+
+  // The header says extern on its first line, and the file `owner` has the definition on its second.
+  void make_extern(const std::string& declaration, const std::string& definition) {
+    save(header, text = declaration);
+    save(owner, "#include <cstdio>\n" + definition);
+    wanted.linkage = static_for::extern_without_rdc;
+    wanted.definition = {owner, 2};
+  }
 
   // Applies the plan, which must leave the header alone for this reason.
   void expect_left_to_user(const std::string& reason) const {
@@ -41,8 +62,10 @@ class Plan : public testing::Test {
   test_folder folder;
   const fs::path project = fs::canonical(folder.path) / "project";
   const fs::path header = project / "x.cuh";
-  const std::string text = "__constant__ int x;\n";
+  const fs::path owner = project / "src/owner.cu";
+  std::string text = "__constant__ int x;\n";
   request wanted;
+  std::vector<request> more;
 };
 
 TEST_F(Plan, OnlyApplyingChangesTheFileAndOnlyOnce) {
@@ -79,6 +102,7 @@ TEST_F(Plan, NoPathLeadsOutOfTheWorkingFolder) {
   const fs::path outside = project.string() + "-other";
   fs::rename(header, outside);
   fs::create_symlink(outside, header);
+  save("main.cu", "#include \"../project-other\"\n#include \"x.cuh\"\n");
   for (const fs::path& path : {outside, header, fs::path("../project-other")}) {
     wanted.declaration.file = path;
     expect_left_to_user("outside the working folder");
@@ -109,9 +133,102 @@ TEST_F(Plan, LeavesAFileInABuildFolder) {
 
 TEST_F(Plan, FindsAFileWhoseFoldersWereMapped) {
   wanted.declaration.file = "build/x.cuh";
+  expect_left_to_user("cannot be found");
+  save("main.cu", "#include <x.cuh>\n");
   EXPECT_EQ(planned().edits.size(), 1U);
   wanted.declaration.file = "/elsewhere/x.cuh";
   expect_left_to_user("cannot be found");
+}
+
+TEST_F(Plan, OfTwinsItEditsTheOneThatTheProgramIncludes) {
+  wanted.declaration.file = "x.cuh";
+  save("variant/x.cuh", text);
+  save("variant/main.cu", "#include \"x.cuh\"\n");
+  EXPECT_EQ(planned().edits.at(0).file, project / "variant/x.cuh");
+  save("main.cu", "#include \"x.cuh\"\n");
+  expect_left_to_user("the build may have used");
+  save("variant/app", "");
+  wanted.binaries = {project / "variant/app"};
+  EXPECT_EQ(planned().edits.at(0).file, project / "variant/x.cuh");
+}
+
+TEST_F(Plan, AZeroInTheTextIsADefaultToo) {
+  wanted.may_have_default = true;
+  EXPECT_EQ(planned().edits.size(), 1U);
+  save(header, text = "__constant__ int x = 0;\n");
+  expect_left_to_user("keep the initial value");
+}
+
+TEST_F(Plan, ASiblingGoesOnlyWhereTheFaultIsCured) {
+  save(header, text = "__constant__ int x, y;\n");
+  more = {wanted};
+  more[0].variable = "y";
+  more[0].is_sibling = true;
+  EXPECT_EQ(planned().met.size(), 2U);
+  wanted.variable = "gone";
+  expect_left_to_user("does not declare it");
+}
+
+TEST_F(Plan, AnExternBecomesStaticAndTakesOverItsDefinition) {
+  make_extern("extern __constant__ int x[2];\n", "__constant__ int x[2] = {1,\n  2};\nint after;\n");
+  plan result = planned();
+  const file_edit& of_owner = result.edits.at(0);
+  EXPECT_EQ(unified_diff("o", of_owner.text, of_owner.changes),
+            "--- a/o\n+++ b/o\n@@ -1,4 +1,3 @@\n #include <cstdio>\n-__constant__ int x[2] = {1,\n-  2};\n"
+            "+#include \"../x.cuh\"\n int after;\n");
+  apply(result);
+  EXPECT_EQ(read_source(header),
+            "#include <cuconst/declare.hpp>\nstatic __constant__ int x[2] = {1,\n  2};\nCUCONST_SHARE(x);\n");
+  EXPECT_EQ(read_source(owner), "#include <cstdio>\n#include \"../x.cuh\"\nint after;\n");
+}
+
+TEST_F(Plan, TheVariablesOfOneStatementBecomeStaticTogether) {
+  make_extern("extern __constant__ int x, y;", "__constant__ int x = 1, y; // why\n");
+  expect_left_to_user("also declares one that is to stay");
+  more = {wanted};
+  more[0].variable = "y";
+  wanted.needs_macro = more[0].needs_macro = false;
+  plan result = planned();
+  apply(result);
+  EXPECT_EQ(read_source(header), "static __constant__ int x = 1, y;");
+  EXPECT_EQ(read_source(owner), "#include <cstdio>\n#include \"../x.cuh\"\n // why\n");
+}
+
+TEST_F(Plan, LeavesAnExternWhoseEditWouldNotCompile) {
+  const std::string declaration = "extern __constant__ int x;\n";
+  for (const char* both :
+       {"struct row { int at; };\n", "inline int twice(int) { return 2; }\n", "const int n = 1;\n"}) {
+    make_extern(declaration + both, "__constant__ int x;\n" + std::string(both));
+    expect_left_to_user("both define");
+  }
+  make_extern(declaration + "extern __device__ int y;\n", "__constant__ int x;\n__device__ int y;\n");
+  expect_left_to_user("both define 'y'");
+  make_extern(declaration, "__constant__ int x = LIMIT;\n");
+  expect_left_to_user("may mean nothing in the header");
+  make_extern(declaration, "static __constant__ int x;\n");
+  expect_left_to_user("that file's own");
+  make_extern(declaration, "__constant__ int x;\n#define OWNER\n#include \"../x.cuh\"\n");
+  expect_left_to_user("hides the extern declaration");
+}
+
+TEST_F(Plan, AnEditOfTwoFilesIsMadeWholeOrNotAtAll) {
+  make_extern("extern __constant__ int x;\n", "__constant__ int x;\n");
+  const std::string definition = read_source(owner);
+  plan result = planned();
+  std::ofstream(header) << "saved meanwhile";
+  apply(result);
+  EXPECT_EQ(result.left.size(), 1U);
+  EXPECT_EQ(read_source(owner), definition);
+}
+
+TEST_F(Plan, FindsTheUploadsThatCudaRefuses) {
+  save("main.cu", R"(const void* symbol(); int& reference(); int* pointer();
+    void f() { cudaMemcpyToSymbol(symbol(), a); cudaMemcpyToSymbol(reference(), a); puts("label");
+               hipMemcpyToSymbolAsync(sim::pointer(), a); cudaMemcpyToSymbol("sim::x", a); }  // cudaMemcpyToSymbol("y", a);
+    )");
+  const refused_symbols found = find_refused_symbols({project / "main.cu"});
+  EXPECT_EQ(found.getters, std::set<std::string>{"pointer"});
+  EXPECT_EQ(found.strings, std::set<std::string>{"sim::x"});
 }
 
 TEST_F(Plan, AMemberHasTheTimeOfItsArchive) {

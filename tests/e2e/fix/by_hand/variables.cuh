@@ -2,6 +2,7 @@
 #pragma once
 #pragma nv_diag_suppress 20044  // an extern without -rdc, on purpose
 
+#define EXTERN extern
 #define DECLARE(name) __constant__ int name##_value
 
 namespace {
@@ -14,7 +15,7 @@ __constant__ int anonymous;
 __device__ int lent;
 __device__ int counter;
 __constant__ int (*callback)(int);
-extern __constant__ int without_rdc;
+EXTERN __constant__ int without_rdc;
 DECLARE(made);
 static __constant__ local_type of_local_type;
 template <class Type>

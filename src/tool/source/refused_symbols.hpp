@@ -1,0 +1,22 @@
+// Two ways to name a variable that CUDA refuses and the library accepts. Neither leaves a trace that ties the
+// call to the variable in a binary, so they are looked for in the sources:
+//
+//   cudaMemcpyToSymbol("gain", ...);           CUDA dropped the look-up by name in version 5
+//   cudaMemcpyToSymbol(gain_pointer(), ...);   the template takes the address of the temporary pointer
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cuconst::tool {
+
+struct refused_symbols {
+  std::set<std::string> strings;  // without their quotes
+  std::set<std::string> getters;  // the functions' names, without namespaces
+};
+
+refused_symbols find_refused_symbols(const std::vector<std::filesystem::path>& sources);
+
+}  // namespace cuconst::tool
