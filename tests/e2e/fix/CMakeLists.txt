@@ -14,6 +14,12 @@ cuconst_script_test(fix.linkage.separable linkage.sh ARGS separable LABELS slow)
 cuconst_script_test(fix.linkage.two-libraries linkage.sh ARGS two-libraries LABELS slow)
 cuconst_script_test(fix.build_advice build_advice.sh LABELS slow)
 
+if(NOT CUCONST_ONLY_GPU_TESTS AND cuconst_gpu STREQUAL "CUDA")
+  cuconst_script_test(fix.generated generated.sh ARGS fake 2 1)
+  cuconst_script_test(fix.generated.long generated.sh ARGS fake 5 2 3 4 5 6 7 8 9 LABELS slow)
+  cuconst_script_test(fix.generated.gpu generated.sh ARGS gpu 3 1 2 LABELS gpu)
+endif()
+
 file(GLOB cases RELATIVE "${PROJECT_SOURCE_DIR}/tests/cases" CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/cases/*-*")
 foreach(case IN LISTS cases)
   # Rebuilding is slow, so CI does that for a few kinds of program, and reads the diff of the others.
