@@ -11,7 +11,7 @@ std::string cure_for_race(const endangered_read& read) {
           ? "keep one mutex locked from each write until its kernels have finished"
           : "order the streams with events, so that each write comes after the kernels that need the old "
             "value, and before those that need the new one";
-  const std::string cure = "pass the value as a kernel parameter; or " + by_hand;
+  std::string cure = "pass the value as a kernel parameter; or " + by_hand;
   if (read.is_loaded_by_hand) return cure;
   return cure + "; or " +
          once_shared(

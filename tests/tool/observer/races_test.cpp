@@ -16,7 +16,7 @@ class races_test : public scripted_process {
     call_with("cuStreamCreate", &made, flags);
     return made;
   }
-  void put(handle stream, const file& to, std::vector<int> values, int first = 0) {
+  void put(handle stream, const file& to, std::vector<int> values, std::uint64_t first = 0) {
     call_with("cuMemcpyHtoDAsync_v2", to.address + 4 * first, values.data(), 4 * values.size(), stream);
   }
   // A thread's usual step.
