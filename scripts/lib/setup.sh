@@ -4,7 +4,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build=${CUCONST_BUILD_FOLDER:-$root/build}
-# Has the build type Quick, which optimises only the library. That takes a third of the time of a release build.
+# Has the build type Quick, which optimises only the library. The command is slow to optimise, and its tests are small.
 # shellcheck disable=SC2034  # for the scripts that source this
 quick_build=$build/quick
 # shellcheck disable=SC2034
