@@ -58,9 +58,11 @@
 #if !CUCONST_DETAIL_IS_WINDOWS
 #include "src/lib/wrappers/batches.cpp"
 #include "src/lib/wrappers/launches.cpp"
-#endif
-#if !CUCONST_DETAIL_IS_WINDOWS && !CUCONST_DETAIL_IS_AMD
+#if CUCONST_DETAIL_IS_AMD
+#include "src/lib/wrappers/newer_hip.cpp"
+#else
 #include "src/lib/wrappers/graphs.cpp"
+#endif
 #endif
 
 // This comes last, because Windows' header has macros for common words.

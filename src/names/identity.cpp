@@ -29,12 +29,10 @@ text up_to_last(text whole, text marker) { return whole.substr(0, whole.rfind(ma
 // The signature of named_<Line_>::signature_<&a::x> is:
 //   from g++     ... [with typename Line_::declared_* variable_ = (& a::x); Line_ = ...]
 //   from clang   named_<...>::mangled_<&a::x>::text_(), mangled
-std::string name_in(text signature) {
-  std::string plain;
+std::string name_in(text signature, bool is_demangled) {
   text name;
-  if (starts_with(signature, "_Z")) {
-    plain = demangled(std::string(signature.substr(0, signature.find('.'))));  // LTO adds a suffix
-    name = up_to_last(after(plain, "::mangled_<"), ">::text_()");
+  if (is_demangled) {
+    name = up_to_last(after(signature, "::mangled_<"), ">::text_()");
   } else {
     name = up_to_last(after(signature, "variable_ = "), "]");
     name = name.substr(0, name.find(';'));
@@ -140,6 +138,7 @@ bool have_one_name(const origin& left, const origin& right) {
 origin origin_named(std::string name, const cuconst_declaration& declared) {
   origin made;
   const text written = declared.written_;
+  made.written = written;
   made.arguments = without_spaces(written.substr(stem(written).size()));
   made.name = name.empty() ? std::string(stem(written)) : std::move(name);
   if (stem(made.name) == made.name) made.name += made.arguments;  // some compilers leave them out
@@ -157,10 +156,16 @@ origin origin_named(std::string name, const cuconst_declaration& declared) {
 }
 
 origin origin_of(const cuconst_declaration& declared, std::string_view signature) {
-  return origin_named(microsoft::is_decorated(signature)
-                          ? microsoft::variable_in(signature, without_spaces(stem(declared.written_)))
-                          : name_in(signature),
-                      declared);
+  if (microsoft::is_decorated(signature))
+    return origin_named(microsoft::variable_in(signature, without_spaces(stem(declared.written_))), declared);
+  // LTO adds a suffix to a mangled name.
+  const std::string plain =
+      starts_with(signature, "_Z") ? demangled(std::string(signature.substr(0, signature.find('.')))) : "";
+  if (!plain.empty()) signature = plain;
+  origin made = origin_named(name_in(signature, !plain.empty()), declared);
+  const text line = after(signature, plain.empty() ? "; Line_ = " : "named_<");
+  made.scope = line.substr(0, line.find("cuconst_line_"));
+  return made;
 }
 
 relation relate(const origin& left, const origin& right) {

@@ -20,6 +20,8 @@ namespace names CUCONST_DETAIL_HIDDEN {
 struct origin {
   std::string name;        // qualified, with template arguments in the compiler's spelling
   std::string arguments;   // those arguments as the macro was given them, without spaces
+  std::string written;     // the macro's argument
+  std::string scope;       // the namespaces around the macro, as in "sim::", where the compiler tells them
   std::string type;        // one word that every compiler agrees on; empty if there is none
   std::string type_scope;  // its namespaces, on which compilers may differ
   std::string file;

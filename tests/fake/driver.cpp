@@ -246,8 +246,10 @@ struct api : graph_api {
            answer(made, &now().instances.emplace_back(CUmod_st{here()}));
   }
   static CUresult ModuleUnload(CUmodule instance) {
+    if (!instance->code.variables.empty()) return unload_loaded(instance);
     return unsafe_call("unloading a module"), end_life(instance);
   }
+  static CUresult LibraryUnload(void* library) { return unload_loaded(static_cast<CUmodule>(library)); }
   static CUresult ModuleGetFunction(CUfunction* function, CUmodule instance, const char* name) {
     const bool is_scatter = std::string_view(name).rfind("cuconst_scatter", 0) == 0;
     return is_scatter ? answer(function, reinterpret_cast<CUfunction>(instance))

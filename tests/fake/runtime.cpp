@@ -222,7 +222,7 @@ char __cudaInitModule(void**) { return 1; }
 #define FAKE_PLAIN(name) FAKE_MISSING(name) FAKE_MISSING(name##_ptds)
 #define FAKE_PAIR(name) FAKE_PLAIN(name) FAKE_MISSING(name##Async) FAKE_MISSING(name##Async_ptsz)
 // clang-format off
-FAKE_PLAIN(Memcpy2D) FAKE_PAIR(Memcpy3D) FAKE_PAIR(Memcpy3DPeer) FAKE_PAIR(MemcpyFromArray)
+FAKE_PAIR(Memcpy3D) FAKE_PAIR(Memcpy3DPeer) FAKE_PAIR(MemcpyFromArray)
 FAKE_PAIR(Memcpy2DFromArray) FAKE_PLAIN(Memset2D) FAKE_PAIR(Memset3D) FAKE_MISSING(MemcpyPeer)
 FAKE_MISSING(MemcpyPeerAsync) FAKE_MISSING(GraphAddMemcpyNode) FAKE_MISSING(GraphMemcpyNodeSetParams)
 FAKE_MISSING(GraphMemsetNodeSetParams) FAKE_MISSING(GraphExecMemcpyNodeSetParams)

@@ -98,6 +98,45 @@ TEST_F(LibraryWithModules, TheInitialValueComesFromAFileOrFromTheHost) {
   EXPECT_EQ(in(module, "other"), 7);
 }
 
+TEST_F(LibraryWithModules, AnInitialPointerStaysTheModulesOwn) {
+  file& host_only = files.emplace_back("main.cpp", built::host_only);
+  host_only.declare<int*>("value") = &host_only.declare<int>("other");
+  host_only.load();
+  int* const on_the_device = new_on_device(0);
+  const loaded_module module = load({variable("value", on_the_device)});
+  const auto joined = cuconst::attach(module);
+  EXPECT_EQ(*static_cast<int**>(fake::variable_in(module, "value")), on_the_device);
+}
+
+TEST_F(LibraryWithModules, AConstantsAddressOutlivesTheModule) {
+  file& host_only = files.emplace_back("main.cpp", built::host_only);
+  const int& value = host_only.declare<int>("value");
+  host_only.load();
+  const loaded_module first = load();
+  const loaded_module second = load();
+  cuconst::attachment joined[] = {cuconst::attach(first), cuconst::attach(second)};
+  void* address = nullptr;
+  ASSERT_EQ(cudaGetSymbolAddress(&address, value), cudaSuccess);
+  joined[0] = {};
+  unload(first);
+  const int written = 8;
+  ASSERT_EQ(cudaMemcpy(address, &written, 4, cudaMemcpyHostToDevice), cudaSuccess);
+  EXPECT_EQ(in(second), 8);
+}
+
+TEST_F(LibraryWithModules, EndingAnAttachmentWaitsForAQueuedRead) {
+  const auto copies = in_files<int>(1, "value", CUCONST_IN_GLOBAL);
+  const loaded_module module = load();
+  auto joined = cuconst::attach(module);
+  in(module) = 5;
+  int* const seen = new_on_device(0, CU_MEMORYTYPE_HOST);
+  ASSERT_EQ(cudaMemcpyFromSymbolAsync(seen, *copies[0], 4, 0, cudaMemcpyDeviceToHost, stream), cudaSuccess);
+  joined = {};
+  unload(module);
+  fake::finish_all();
+  EXPECT_EQ(*seen, 5);
+}
+
 TEST_F(LibraryWithModules, AValueOutlivesTheOnlyModuleThatHadIt) {
   file& host_only = files.emplace_back("main.cpp", built::host_only);
   int& value = host_only.declare<int>("value");
@@ -187,7 +226,7 @@ TEST_F(LibraryWithModules, AModuleBelongsToItsDevice) {
   fake::set_device(1);
   const loaded_module module = load();
   cuconst::set(*copies[0], 1);
-  if (!is_hip) fake::set_device(0);
+  fake::set_device(0);
   const auto joined = cuconst::attach(module);
   EXPECT_EQ(in(module), 1);
   fake::set_device(0);
@@ -211,6 +250,12 @@ TEST_F(LibraryWithModules, AGraphThatIsOutOfSightKeepsTheModuleLoaded) {
   fake::finish_all();
   EXPECT_TRUE(all_are(copies, 4));
   EXPECT_TRUE(fake::is_loaded(module));
+  cuconst::set(*copies[0], 5);
+  EXPECT_EQ(in(module), 4);
+
+  fake::destroy(graph);
+  unload(load());
+  EXPECT_EQ(fake::is_loaded(module), is_hip);  // which does not tell when a graph is gone
 }
 
 TEST_F(LibraryWithModules, ThreadsAttachAndUnloadWhileAnotherWrites) {
@@ -254,6 +299,29 @@ TEST_F(LibraryWithModules, ALibraryIsACopyOnEveryDeviceAndAfterAReset) {
 }
 
 #if !CUCONST_DETAIL_IS_WINDOWS
+TEST_F(LibraryWithModules, ACapturedReadFollowsTheValueAfterTheModuleHasLeft) {
+  for (const unsigned space : {CUCONST_IN_CONSTANT, CUCONST_IN_GLOBAL}) {
+    boot({});
+    file& host_only = files.emplace_back("main.cpp", built::host_only);
+    int& value = host_only.declare<int>("value", "src/shared.cuh", space);
+    host_only.load();
+    const loaded_module module = load();
+    auto joined = cuconst::attach(module);
+    cuconst::set(value, 2);
+    int* const seen = new_on_device(0, CU_MEMORYTYPE_HOST);
+    fake::begin_capture(stream);
+    ASSERT_EQ(cudaMemcpyFromSymbolAsync(seen, value, 4, 0, cudaMemcpyDeviceToHost, stream), cudaSuccess);
+    CUgraph graph = fake::end_capture(stream);
+    joined = {};
+    unload(module);
+    cuconst::set(value, 3);
+    fake::replay(graph, stream);
+    fake::finish_all();
+    EXPECT_EQ(*seen, 3);
+    EXPECT_EQ(fake::violations(), std::vector<std::string>{});
+  }
+}
+
 TEST_F(LibraryWithModules, AGraphReachesALaterModuleAndForgetsAnEarlierOne) {
   const auto copies = in_files<int>(1);
   const loaded_module early = load();

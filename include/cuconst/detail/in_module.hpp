@@ -32,12 +32,27 @@ using word_ = unsigned long long;
 #define CUCONST_DETAIL_LINKAGE
 #endif
 
-#define CUCONST_DETAIL_DEFINE(number, space, flag, type, ...) \
-  CUCONST_DETAIL_LINKAGE space ::cuconst_module::same_<type> CUCONST_DETAIL_DECLARATOR(__VA_ARGS__)
+#define CUCONST_DETAIL_DEFINE(number, space, flag, type, ...)                                        \
+  extern "C++" {                                                                                     \
+  CUCONST_DETAIL_LINKAGE space ::cuconst_module::same_<type> CUCONST_DETAIL_DECLARATOR(__VA_ARGS__); \
+  }                                                                                                  \
+  static_assert(true, "this takes the semicolon")
 
-// A template's instance is compiled after the program's own kernels. So it moves none of their data, and
-// parts of one module may each have it.
+// Each linked part would have its own copy of a static variable, and only one could be found. So two parts
+// with this macro fail to link, on a function whose name says what to do.
+#if CUCONST_DETAIL_DEVICE_LINKED
+#define CUCONST_DETAIL_ONE_PART(...)                                                            \
+  __device__ void cuconst_share_is_in_two_parts__use_CUCONST_or_extern_with_CUCONST_NO_FINDERS( \
+      CUCONST_DETAIL_PLACE(__VA_ARGS__)*) {}
+#else
+#define CUCONST_DETAIL_ONE_PART(...)
+#endif
+
+// A template's instance is compiled after the program's own kernels. So it moves none of their data.
 #define CUCONST_DETAIL_PLACE(...) ::cuconst_module::place_<::cuconst_module::text_hash(#__VA_ARGS__)>
+#ifdef CUCONST_NO_FINDERS
+#define CUCONST_DETAIL_SHARE(number, ...) static_assert(true, "this takes the semicolon")
+#else
 #define CUCONST_DETAIL_SHARE(number, ...)                                                                \
   extern "C++" {                                                                                         \
   template <int>                                                                                         \
@@ -46,6 +61,8 @@ using word_ = unsigned long long;
         reinterpret_cast<::cuconst_module::word_>(&reinterpret_cast<const volatile char&>(__VA_ARGS__)); \
     reinterpret_cast<::cuconst_module::word_*>(result_)[1] = sizeof(__VA_ARGS__);                        \
   }                                                                                                      \
+  CUCONST_DETAIL_ONE_PART(__VA_ARGS__)                                                                   \
   template __global__ void cuconst_finder<0>(CUCONST_DETAIL_PLACE(__VA_ARGS__) *);                       \
   }                                                                                                      \
   static_assert(true, "this takes the semicolon")
+#endif

@@ -2,9 +2,9 @@
 // written as a plug-in's is. The library may never see the module's launches, so that is done at once, in
 // every context that is running.
 //
-// When a module leaves, the nodes that write it are turned off, as graphs.cpp explains. Where that cannot be
-// done it stays a copy for as long as such a graph lives, and the wrapper of the call that unloads it leaves
-// it loaded.
+// When a module leaves, the nodes that write it are turned off, as graphs.cpp explains. Some graphs are
+// *fixed*: the library has not seen them made, or one node serves many copies, or they read. While one of
+// those lives, the wrapper of the call that unloads the module puts that off until a later such call.
 #include "attach.hpp"
 
 #include <cstring>
@@ -73,7 +73,7 @@ vector<namesake> namesakes_in(engine& engine, gpu_context& device, void* module)
   }
   vector<namesake> result;
   for (variable* each : loaded) {
-    for (const module_name& name : module_names(each->name, each->arguments)) {
+    for (const module_name& name : module_names(*each)) {
       const module_variable found = look_up(device, module, name);
       if (found.where.start == 0) continue;
       result.push_back({each, name, found});
@@ -163,28 +163,95 @@ void for_each_found(engine& engine, const attached_module& module,
   // A context that no longer works has no more writes to come.
 }
 
-// Says whether the module has left. Needs `changing`.
-bool try_to_leave(engine& engine, attached_module& module) {
-  bool must_stay = false;
-  if (module.is_in_fixed_graph) {
-    for_each_found(engine, module, [&](variable_state& here) {
-      const turn mine(engine, here);
-      must_stay = must_stay || has_live_graphs(here);
-    });
+void wait_for_reads(engine& engine, variable_state& here) {
+  std::unique_ptr<temporary_stream> joint;
+  {
+    const turn mine(engine, here);
+    joint = std::make_unique<temporary_stream>(engine.driver(), here.device->handle);
+    here.queued_reads.order_after(engine.driver(), {joint->handle()}, all_bytes, fence_set::kinds::all);
   }
-  if (must_stay) return false;
+  engine.driver().finish(joint->handle());
+}
+
+// Before a fixed graph can be launched without it. Needs the mutex.
+void keep_for_graphs(engine& engine, const attached_module& module) {
+  kept_module& kept = engine.kept_modules[module.loaded.handle];
+  kept.loaded = module.loaded;
+  kept.home = module.home;
+  for (const copy* each : module.copies) {
+    engine.kept_copies[each->id] = 1;
+    for (const auto& where : engine.contexts) kept.used.push_back(&where->state_of(*each->owner));
+  }
+}
+
+// Needs `changing`.
+void leave(engine& engine, attached_module& module) {
   {
     const std::lock_guard lock(module.asking);
     module.has_left = true;
   }
+  if (const std::lock_guard lock(engine.mutex); module.is_in_fixed_graph && !module.copies.empty())
+    keep_for_graphs(engine, module);
   for (copy* each : module.copies) deactivate(engine, *each);
-  for_each_found(engine, module, [&](variable_state& here) { wait_for_writes(engine, here); });
+  for_each_found(engine, module, [&](variable_state& here) {
+    wait_for_writes(engine, here);
+    if (here.has_queued_reads) wait_for_reads(engine, here);
+  });
   for (copy* each : module.copies) retire(engine, *each);
   module.copies.clear();
   const std::lock_guard lock(engine.mutex);
   const auto entry = engine.attached.find(module.loaded.handle);
   if (entry != engine.attached.end() && entry->second.get() == &module) engine.attached.erase(entry);
-  return true;
+}
+
+bool is_in_use(engine& engine, const kept_module& kept) {
+  for (variable_state* here : kept.used) {
+    const turn mine(engine, *here);
+    if (has_live_graphs(*here) || here->reading_graphs.use_count() > 1) return true;
+  }
+  return false;
+}
+
+// Unloads the modules that are due and no longer needed. Says whether the one with this handle is still kept.
+bool sweep_kept_modules(engine& engine, void* wanted) {
+  map<void*, kept_module> all;
+  {
+    const std::lock_guard lock(engine.mutex);
+    for (auto each = engine.kept_modules.begin(); each != engine.kept_modules.end();) {
+      const bool is_taken = each->second.is_due || each->first == wanted;
+      if (is_taken) all[each->first] = std::move(each->second);
+      each = is_taken ? engine.kept_modules.erase(each) : ++each;
+    }
+  }
+  if (all.size() != 0) engine.storage.collect();
+  bool is_kept = false;
+  for (auto& [handle, kept] : all) {
+    if (kept.home != nullptr && (kept.home->has_ended || kept.home->is_given_back)) continue;
+    if (is_in_use(engine, kept)) {
+      is_kept = is_kept || handle == wanted;
+      kept.is_due = true;
+      const std::lock_guard lock(engine.mutex);
+      engine.kept_modules[handle] = std::move(kept);
+    } else if (handle != wanted) {
+      engine.driver().unload(kept.loaded);
+    }
+  }
+  return is_kept;
+}
+
+// A placeholder that is initialised with another variable's address has the host's, where the module has the
+// right one.
+void keep_own_pointers(gpu_context& device, address site, bytes& initial) {
+  bytes own(initial.size());
+  device.copy_now(number(own.data()), site, own.size(), gpu::direction::download);
+  for (std::size_t at = 0; at + sizeof(void*) <= own.size(); at += sizeof(void*)) {
+    void* ours = nullptr;
+    void* theirs = nullptr;
+    std::memcpy(&ours, &initial[at], sizeof ours);
+    std::memcpy(&theirs, &own[at], sizeof theirs);
+    if (ours != theirs && theirs != nullptr && os::is_readable(ours))
+      std::memcpy(&initial[at], &theirs, sizeof theirs);
+  }
 }
 
 // Returns false if the module was just leaving, so that it needs a new record.
@@ -201,7 +268,7 @@ bool join(engine& engine, attachment& made, const vector<namesake>& namesakes, c
       in_each_context(engine, fill_in);
     }
   } catch (...) {
-    if (module.attachments == 0) try_to_leave(engine, module);
+    if (module.attachments == 0) leave(engine, module);
     throw;
   }
   ++module.attachments;
@@ -242,13 +309,16 @@ void give_initial_value(engine& engine, variable_state& here, const vector<const
     if (model == nullptr && each.where.start != 0) model = &each;
   }
   bytes initial(here.size);
-  if (model == nullptr) {
-    if (!initial_on_host(engine, here, whole, initial.data())) return;
-  } else if (!unchanged_bytes(here, *model, whole, nullptr, initial.data())) {
+  if (model != nullptr && !unchanged_bytes(here, *model, whole, nullptr, initial.data())) {
+    if (model->may_have_run && here.kernels_may_write)
+      return;  // what kernels counted there is not to be doubled
     here.device->copy_now(number(initial.data()), model->where.start, here.size, gpu::direction::download);
   }
-  for (const address each : attached)
+  if (model == nullptr && !initial_on_host(engine, here, whole, initial.data())) return;
+  for (const address each : attached) {
+    if (model == nullptr) keep_own_pointers(*here.device, each, initial);
     here.device->copy_now(each, number(initial.data()), here.size, gpu::direction::upload);
+  }
 }
 
 attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_image* caller) try {
@@ -274,18 +344,20 @@ attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_i
 void detach(engine& engine, attachment* ended) {
   const std::unique_ptr<attachment> owned(ended);
   const std::lock_guard lock(ended->module->changing);
-  if (--ended->module->attachments == 0) try_to_leave(engine, *ended->module);
+  if (--ended->module->attachments == 0) leave(engine, *ended->module);
 }
 
 bool before_unloading(engine& engine, void* handle) {
   std::shared_ptr<attached_module> module;
   {
     const std::lock_guard lock(engine.mutex);
-    if (engine.attached.count(handle) == 0) return true;
-    module = engine.attached[handle];
+    if (engine.attached.count(handle) != 0) module = engine.attached[handle];
   }
-  const std::lock_guard lock(module->changing);
-  return try_to_leave(engine, *module);
+  if (module != nullptr) {
+    const std::lock_guard lock(module->changing);
+    leave(engine, *module);
+  }
+  return !sweep_kept_modules(engine, handle);
 }
 
 }  // namespace CUCONST_LIB

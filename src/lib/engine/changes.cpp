@@ -58,7 +58,13 @@ struct choice {
   std::uint64_t stream;
   std::size_t copies;
   std::size_t size;
+  const vector<std::shared_ptr<attached_module>>* modules =
+      nullptr;  // in a graph: that of each copy, or null
 
+  // Such a copy is no longer written, so it would pass for changed.
+  bool has_left(std::size_t site) const {
+    return modules != nullptr && (*modules)[site - 1] != nullptr && (*modules)[site - 1]->has_left;
+  }
   std::byte* bytes_of(std::size_t site) { return reinterpret_cast<std::byte*>(this + 1) + site * size; }
 };
 
@@ -71,7 +77,7 @@ void choose_changed(void* data) {
   const std::uint64_t writer = among.here->writing_stream;
   const bool may_be_mid_write = writer != 0 && writer != among.stream;
   for (std::size_t i = 1; i <= among.copies; ++i) {
-    if (std::memcmp(among.bytes_of(i), among.bytes_of(0), among.size) == 0) continue;
+    if (among.has_left(i) || std::memcmp(among.bytes_of(i), among.bytes_of(0), among.size) == 0) continue;
     if (chosen != nullptr && !(may_be_mid_write && std::memcmp(among.bytes_of(i), chosen, among.size) == 0)) {
       among.here->had_unclear_read = true;
       const std::string& title = among.here->shared.title;
@@ -85,6 +91,14 @@ void choose_changed(void* data) {
   if (chosen != nullptr) std::memcpy(among.bytes_of(0), chosen, among.size);
 }
 
+std::shared_ptr<vector<std::shared_ptr<attached_module>>> modules_of_sites(const variable_state& here) {
+  map<address, std::shared_ptr<attached_module>> by_start;
+  for (const found_copy& each : here.copies) by_start[each.where.start] = each.module;
+  const auto modules = std::make_shared<vector<std::shared_ptr<attached_module>>>();
+  for (const site& each : here.sites) modules->push_back(by_start[each.start]);
+  return modules;
+}
+
 constexpr std::size_t most_pinned_for_reads = std::size_t{256} << 20;
 
 // Returns false if there is no pinned memory to spare.
@@ -93,7 +107,7 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   const turn mine(engine, here, {stream.is_captured() ? reach::everything : reach::none, caller});
   gpu_context& device = *here.device;
   if (!device.facts.can_call_host || stream.owner != &here.owner || device.is_given_back) return false;
-  const choice made{&here, stream.id, here.copy_count(), wanted.part.size()};
+  choice made{&here, stream.id, here.copy_count(), wanted.part.size()};
   const std::size_t room = sizeof made + (made.copies + 1) * made.size;
   const staging::loan staged(device, stream.is_captured() ? 0 : room);
   const bool is_large = !stream.is_captured() && staged.room == nullptr;
@@ -102,8 +116,12 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   if (here.view == 0) here.view = device.allocate_for_good(here.size);
 
   address memory = is_large ? device.take_pinned(room) : number(staged.room);
-  if (stream.is_captured())
-    memory = engine.storage.keep(here.device, stream.graph, {}, room, memory_kind::pinned);
+  if (stream.is_captured()) {
+    const auto modules = modules_of_sites(here);
+    made.modules = modules.get();
+    memory = engine.storage.keep(here.device, stream.graph, {note_graph_read(here), modules}, room,
+                                 memory_kind::pinned);
+  }
   choice& among = *new (reinterpret_cast<void*>(memory)) choice(made);
   for (std::size_t i = 0; i <= made.copies; ++i) {
     const address site = i == 0 ? here.spare : here.sites[i - 1].start;
@@ -113,6 +131,11 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   device.driver.call_host(choose_changed, &among, stream.handle);
   device.driver.copy(here.view + wanted.part.first, number(among.bytes_of(0)), made.size,
                      gpu::direction::upload, stream.handle);
+  const auto is_attached = [](const found_copy& each) { return each.module != nullptr; };
+  if (!stream.is_captured() && std::any_of(here.copies.begin(), here.copies.end(), is_attached)) {
+    here.has_queued_reads = true;
+    here.queued_reads.record(device, stream, all_bytes, fence_set::kinds::none);
+  }
   if (is_large) device.return_pinned(memory, &stream);
   if (staged.room != nullptr) staged.keep_for(stream);
   return true;

@@ -8,7 +8,9 @@ namespace CUCONST_LIB {
 
 // Needs the turn.
 inline bool copies_may_differ(const variable_state& here) {
-  return here.kernels_may_write && here.copy_count() > 1;
+  // An attached module may go, so a graph cannot simply read even the only copy there.
+  const bool may_go = here.copy_count() == 1 && here.copies.front().module != nullptr;
+  return here.kernels_may_write && (here.copy_count() > 1 || may_go);
 }
 
 // These take the turn, and return where the variable starts in the memory to read. `own` is the site that the

@@ -98,6 +98,7 @@ void engine::after_fork() {
   by_device.clear();
   addresses.clear();
   attached.clear();
+  kept_modules.clear();
   waiting_for_holds.clear();
 }
 

@@ -299,6 +299,11 @@ void list_missed(const variable_state& here, const range& part, word_map& counts
   }
 }
 
+bool stays_loaded(engine& engine, std::uint64_t copy_id) {
+  const std::lock_guard lock(engine.mutex);
+  return engine.kept_copies.count(copy_id) != 0;
+}
+
 // Disables the nodes whose copies have gone, and lists the sites that none writes. Needs the turn.
 void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
   std::uint64_t version = 0;
@@ -308,7 +313,9 @@ void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
   map<variable_state*, map<std::size_t, map<std::size_t, word_map>>> counts;
   for (node_write& each : known.writes) {
     const auto [here, part] = each.written;
-    if (!each.is_off && each.site.copy_id != 0 && found_with_id(*here, each.site.copy_id) == nullptr) {
+    const bool is_gone =
+        !each.is_off && each.site.copy_id != 0 && found_with_id(*here, each.site.copy_id) == nullptr;
+    if (is_gone && !stays_loaded(engine, each.site.copy_id)) {
       if (each.node == nullptr)
         fail_because("it writes a plug-in that has been unloaded", code::illegal_state);
       editor_of(engine).enable(handle, each.node, false);

@@ -63,7 +63,7 @@ bool find_copies(engine& engine, context& where, const reach& wanted) {
 void catch_up(engine& engine, variable_state& here, const graph_era& era, const found_copy& late,
               const lane& stream) {
   // A captured kernel needs its own plug-in loaded, but not every attached module.
-  if (stream.is_captured() ? late.stub == &attached_image : here.has_seen_replay) return;
+  if (stream.is_captured() ? late.module != nullptr : here.has_seen_replay) return;
   const address start = late.where.start;
   era.written.within(all_bytes, [&](const range& part) {
     if (!stream.is_captured()) order_before_write(engine, {&here, part}, stream, write_kind::plain);

@@ -65,6 +65,7 @@ class transferrer {
       const turn mine(engine_, here);
       if (start == 0) start = own_site(here, asked_.from.address, asked_.route.caller);
       may_differ = copies_may_differ(here);
+      if (!may_differ && from.named.here == nullptr) start = lasting_site(engine_, here, start);
     }
     if (may_differ) {
       const bool waits = read_waits();
@@ -233,7 +234,8 @@ address address_of(engine& engine, variable& shared, const void* placeholder, cu
   variable_state& here = inside.state_of(shared);
   find_some_copy(engine, here, caller);
   const turn mine(engine, here);
-  return own_site(here, placeholder, caller);
+  const address own = own_site(here, placeholder, caller);
+  return here.kernels_may_write ? own : lasting_site(engine, here, own);
 } catch (const failure& cause) {
   rethrow_as("find " + shared.title, cause);
 }

@@ -148,6 +148,7 @@ void list_questions(engine& engine, variable_state& here, const reach& wanted, v
     next.found.id = each.id;
     next.found.placeholder = each.placeholder;
     next.found.stub = each.in->stub;
+    next.found.module = each.module;
     next.found.is_permanent = each.in->span.is_permanent;
     // Opening an image that this thread is closing could run its constructors again.
     const bool is_safe = next.found.is_permanent || wanted.is_own(each.in->stub) || each.in->closer != 0;
@@ -245,10 +246,14 @@ const found_copy* found_with_id(const variable_state& here, std::uint64_t id) {
 address own_site(const variable_state& here, const void* placeholder, const cuconst_image* caller) {
   require_code(here);
   address best = 0;
+  bool is_best_attached = false;
   for (const found_copy& each : here.copies) {
     if (each.where.start == 0) continue;
     if (each.placeholder == placeholder) return each.where.start;
-    if (best == 0 || each.stub == caller) best = each.where.start;
+    if (best == 0 || each.stub == caller || (is_best_attached && each.module == nullptr)) {
+      is_best_attached = each.module != nullptr;
+      best = each.where.start;
+    }
   }
   if (best == 0)
     fail_because("no loaded .cu file declares it, so it has no device memory", code::invalid_symbol);

@@ -42,6 +42,7 @@ struct found_copy {
   std::uint64_t order = 0;  // how many were found before it
   const void* placeholder = nullptr;
   const cuconst_image* stub = nullptr;
+  std::shared_ptr<attached_module> module;  // if it is an attached one's
   bool is_permanent = false;
   site where;  // its start is 0 if its file has no code for this card
 
@@ -103,6 +104,10 @@ struct device_state {
   token_set endless_graphs;  // those whose end cannot be known
   bool has_seen_replay = false;
 
+  // For attach.cpp, which must know when the reads of a module's copy are over.
+  token reading_graphs;
+  fence_set queued_reads;
+
   std::size_t copy_count() const { return sites.size() - (spare != 0 ? 1 : 0); }
   bool has_several_copies() const { return copy_count() + unfound > 1; }
 };
@@ -119,6 +124,7 @@ struct variable_state : device_state {
   bool kernels_may_write = false;  // it is not known to be __constant__
   value_record value;
   send_buffers buffers;
+  std::atomic<bool> has_queued_reads{false};
   std::atomic<bool> had_unclear_read{false};     // a queued one, which could not fail
   std::atomic<std::uint64_t> writing_stream{0};  // of the last write, unless that has been waited for
 
@@ -168,8 +174,16 @@ struct attached_module {
   vector<copy*> copies;
 
   std::mutex asking;  // the module stays loaded while this is held, unless it has left
-  bool has_left = false;
+  std::atomic<bool> has_left{false};
   std::atomic<bool> is_in_fixed_graph{false};  // one whose nodes the library cannot turn off
+};
+
+// One that has left, but must stay loaded while a graph uses any of these.
+struct kept_module {
+  cuconst_loaded loaded{};
+  std::shared_ptr<gpu_context> home;
+  vector<variable_state*> used;
+  bool is_due = false;  // the program has asked to unload it
 };
 
 // A site, as the program may name it.
@@ -209,6 +223,8 @@ struct engine {
   map<address, known_address> addresses;  // by their ends
 
   map<void*, std::shared_ptr<attached_module>> attached;  // by their handles
+  map<void*, kept_module> kept_modules;
+  word_map kept_copies;  // the ids of their copies
 
   map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 

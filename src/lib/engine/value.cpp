@@ -71,6 +71,11 @@ token note_graph_write(variable_state& here, const range& part) {
   return here.graphs.back().lent;
 }
 
+token note_graph_read(variable_state& here) {
+  if (here.reading_graphs == nullptr) here.reading_graphs = token(new char);
+  return here.reading_graphs;
+}
+
 bool has_live_graphs(const variable_state& here) {
   for (const graph_era& each : here.graphs) {
     if (each.is_alive()) return true;
@@ -135,6 +140,15 @@ void provide_spare(engine& engine, variable_state& here, bool is_needed) {
   list_sites(here);
 }
 
+address lasting_site(engine& engine, variable_state& here, address own) {
+  const auto is_attached = [&](const found_copy& each) {
+    return each.where.start == own && each.module != nullptr;
+  };
+  if (std::none_of(here.copies.begin(), here.copies.end(), is_attached)) return own;
+  provide_spare(engine, here, true);
+  return here.spare != 0 ? here.spare : own;
+}
+
 bool initial_on_host(engine& engine, const variable_state& here, const range& part, std::byte* result) {
   const std::lock_guard lock(engine.mutex);
   for (const copy& each : here.shared.copies) {
@@ -186,7 +200,7 @@ void download_each(gpu_context& device, const vector<address>& sites, const rang
 
 void note_initial_values(variable_state& here, const cuconst_image* caller, const cuconst_image* also) {
   // An only copy is worth it too if it is small, for a module that may be attached later.
-  constexpr std::size_t small = 64 << 10;
+  constexpr std::size_t small = 16 << 20;
   const bool is_needed = here.kernels_may_write && (here.has_several_copies() || here.size <= small) &&
                          !here.value.written.covers({0, here.size});
   vector<found_copy*> fresh;

@@ -14,10 +14,15 @@ void note_device_write(variable_state& here, const range& part);
 
 // A graph will write these bytes for as long as it keeps the token.
 token note_graph_write(variable_state& here, const range& part);
+token note_graph_read(variable_state& here);
 bool has_live_graphs(const variable_state& here);
 
 // Makes a spare if the device's copies could not be trusted with the value, or if it `is_needed` anyway.
 void provide_spare(engine& engine, variable_state& here, bool is_needed = false);
+
+// What a constant's address is to be, given its own site. The program may unload an attached module while it
+// still uses that, so the spare stands in for one.
+address lasting_site(engine& engine, variable_state& here, address own);
 
 // The site that has the bytes which the host lacks. 0 if there is none.
 address authority(const variable_state& here);

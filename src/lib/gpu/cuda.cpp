@@ -221,6 +221,11 @@ class cuda final : public gpu {
           "ask the module for a variable; make its context current");
   }
 
+  void unload(const cuconst_loaded& loaded) noexcept override {
+    loaded.is_library != 0 ? cu.LibraryUnload(loaded.handle)
+                           : cu.ModuleUnload(static_cast<CUmodule>(loaded.handle));
+  }
+
   module_variable variable_at(address start, std::size_t size) override {
     module_variable found{site_from(start), size};
     CUpointer_attribute which = CU_POINTER_ATTRIBUTE_CONTEXT;

@@ -108,6 +108,7 @@ static_assert(sizeof(edge_data) == sizeof(CUgraphEdgeData) &&
   X(ModuleLoadData, 2000, CUmodule*, const void*)                                                            \
   X(ModuleUnload, 2000, CUmodule)                                                                            \
   X(LibraryGetModule, 12000, CUmodule*, void*)                                                               \
+  X(LibraryUnload, 12000, void*)                                                                             \
   X(ModuleGetGlobal, 3020, CUdeviceptr*, std::size_t*, CUmodule, const char*)                                \
   X(ModuleGetFunction, 2000, CUfunction*, CUmodule, const char*)                                             \
   X(LaunchKernel, 4000, CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,    \

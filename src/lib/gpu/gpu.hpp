@@ -138,6 +138,8 @@ class gpu {
   // On one thread, with the address of pinned memory as its argument.
   virtual void launch(void* kernel, void* pinned, stream_handle stream) = 0;
   virtual module_variable variable_at(address start, std::size_t size) = 0;
+  // For after the end of a graph, so not where that is never known. It ends every capture.
+  virtual void unload(const cuconst_loaded&) noexcept {}
 
   // Streams. A blocking one and the legacy stream wait for each other, unless it is being captured. `examine`
   // throws if the stream cannot be used now.

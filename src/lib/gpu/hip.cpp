@@ -237,9 +237,12 @@ class hip final : public gpu {
           "ask the module for a variable");
   }
 
-  // HIP looks into a module only while its device is current.
   module_variable variable_at(address start, std::size_t size) override {
-    return {{start, 0, UINTPTR_MAX}, size};
+    hipPointerAttribute_t found{};
+    const hipError_t status =
+        ask_quietly([&] { return hipPointerGetAttributes(&found, reinterpret_cast<void*>(start)); });
+    const bool is_known = status == hipSuccess && found.device >= 0 && found.device < devices_;
+    return {{start, 0, UINTPTR_MAX}, size, is_known ? handle_of(found.device) : nullptr};
   }
 
   memory_facts describe_memory(const void* pointer) override {

@@ -61,7 +61,8 @@ module_name finder_in(std::string_view scope, const std::string& written) {
 
 }  // namespace
 
-vector<module_name> module_names(std::string_view qualified, std::string_view arguments) {
+vector<module_name> module_names(const variable& of) {
+  const std::string_view qualified = of.name;
   const std::string_view stem = names::stem(qualified);
   const std::string list = names::without_spaces(qualified.substr(stem.size()));
   vector<module_name> result;
@@ -76,19 +77,15 @@ vector<module_name> module_names(std::string_view qualified, std::string_view ar
       if (result.empty() || result.back().mangled != name) result.push_back({name});
     }
   }
-  // The macro may stand in any namespace around the variable, and names the rest.
-  for (std::size_t rest = stem.rfind(':') + 1;; rest = stem.rfind(':', rest - 3) + 1) {
-    result.push_back(
-        finder_in(stem.substr(0, rest), std::string(stem.substr(rest)) + std::string(arguments)));
-    if (rest == 0) break;
-  }
-  // Or it names it all, as a macro of the project's own might.
-  const std::string_view scope = stem.substr(0, stem.rfind(':') + 1);
-  if (scope.empty()) return result;
-  for (const char* const start : {"", "::"}) {
-    const std::string written = start + std::string(stem) + std::string(arguments);
-    result.push_back(finder_in(scope, written));
-    if (*start != 0) result.push_back(finder_in("", written));
+  // A module that includes the header has the same macro. One with a macro of its own is likely to have it
+  // beside the variable, or at global scope.
+  const std::string arguments = of.macro_argument.substr(names::stem(of.macro_argument).size());
+  const std::size_t last = stem.rfind(':') + 1;
+  for (const module_name& next : {finder_in(of.macro_scope, of.macro_argument),
+                                  finder_in(stem.substr(0, last), std::string(stem.substr(last)) + arguments),
+                                  finder_in("", std::string(stem) + arguments)}) {
+    const auto is_same = [&](const module_name& each) { return each.mangled == next.mangled; };
+    if (std::none_of(result.begin(), result.end(), is_same)) result.push_back(next);
   }
   return result;
 }

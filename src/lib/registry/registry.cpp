@@ -97,7 +97,8 @@ variable& registry::variable_of_macro(const names::origin& from, variable* at_pl
   variable& owner = variable_at(found.group, from.name);
   if (is_new) {
     owner.title += " (" + std::string(names::base_name(from.place())) + ")";
-    owner.arguments = from.arguments;
+    owner.macro_scope = from.scope;
+    owner.macro_argument = from.written;
   }
   if (owner.header.empty()) owner.header = names::base_name(from.file);
   return owner;

@@ -36,8 +36,8 @@ struct module_name {
   bool is_of_finder = false;
 };
 
-// The likeliest first. `arguments` are those of a template, as the macro spelled them.
-vector<module_name> module_names(std::string_view qualified, std::string_view arguments);
+// The likeliest first.
+vector<module_name> module_names(const variable& of);
 
 // An executable or shared library that has copies.
 struct image {
@@ -76,11 +76,12 @@ struct copy {
 
 // It outlives its copies, so that handles stay good and a reloaded plug-in finds the value.
 struct variable {
-  // These four never change.
+  // These five never change.
   std::size_t index = 0;
   std::string name;
-  std::string arguments;  // of a template, as its first macro spelled them
-  std::string title;      // 'taps' (filter.cuh:7)
+  std::string macro_scope;  // the namespaces around its first macro
+  std::string macro_argument;
+  std::string title;  // 'taps' (filter.cuh:7)
 
   std::string header;      // empty if only the repair shares it
   std::list<copy> copies;  // in the order of their ids

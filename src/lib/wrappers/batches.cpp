@@ -29,7 +29,7 @@ static_assert(offsetof(batched_3d_copy, to.start) == offsetof(cudaMemcpy3DBatchO
 
 namespace {
 
-[[maybe_unused]] ends ends_in_batched(batched_3d_copy& copy) {
+ends ends_in_batched(batched_3d_copy& copy) {
   const auto end_of = [](batched_3d_copy::operand& each) {
     return each.type == batched_3d_copy::operand::pointer ? somewhere_after(&each.start) : end{};
   };
@@ -93,8 +93,8 @@ status copy_batch(batch_function* real, family caller, bool has_index, void* con
 
 using batch_3d_function = status(size_t, const batched_3d_copy*, void*, void*, void*);
 
-[[maybe_unused]] status copy_3d_batch(batch_3d_function* real, family caller, bool has_index, size_t count,
-                                      const batched_3d_copy* copies, void* third, void* fourth, void* fifth) {
+status copy_3d_batch(batch_3d_function* real, family caller, bool has_index, size_t count,
+                     const batched_3d_copy* copies, void* third, void* fourth, void* fifth) {
   bool is_plain = true;
   for (size_t i = 0; copies != nullptr && i < count && is_plain; ++i) {
     const batched_3d_copy* each = copies + i;
@@ -140,7 +140,7 @@ using batch_3d_function = status(size_t, const batched_3d_copy*, void*, void*, v
                                stream, real, copy, flags, stream))
 
 #if CUCONST_DETAIL_IS_AMD
-CUCONST_BATCH(hip, , , legacy, true)
+CUCONST_BATCHES(hip, , , legacy, true)
 #else
 #define CUCONST_RUNTIME_BATCHES(api, ptds, ptsz, zero) \
   CUCONST_BATCHES(api, , ptsz, zero, !is_cuda_13()) CUCONST_WITH_ATTRIBUTES(api, ptds, ptsz, zero)

@@ -42,6 +42,8 @@ cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_
 
 }  // namespace
 
+using kernel_node_t = CUCONST_DETAIL_GPU(KernelNodeParams);
+
 #define CUCONST_KERNEL_LAUNCH(name, zero, kernel)                                                            \
   CUCONST_WRAP(                                                                                              \
       name, (const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, stream_t stream), \
@@ -63,21 +65,20 @@ cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_
   CUCONST_GRAPH_LAUNCH(api##GraphLaunch##ptsz, zero)
 CUCONST_FOR_RUNTIME_STREAMS(CUCONST_RUNTIME_LAUNCHES)
 
-// The parameters of a kernel node begin with its function.
 #define CUCONST_NAMING(name, kernel, parameters, arguments)                                                 \
   CUCONST_WRAP(name, parameters,                                                                            \
                return launch_by_engine(kernel, nullptr, {nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE}, \
                                        legacy, real, CUCONST_LIST arguments))
-#define CUCONST_KERNEL_OF(node) ((node) != nullptr ? *(node) : nullptr)
+#define CUCONST_KERNEL_OF(node) ((node) != nullptr ? (node)->func : nullptr)
 #define CUCONST_NAMINGS(api)                                                                               \
   CUCONST_NAMING(api##GetFuncBySymbol, function, (void* result, const void* function), (result, function)) \
   CUCONST_NAMING(api##GraphAddKernelNode, CUCONST_KERNEL_OF(kernel),                                       \
-                 (void* node, void* graph, const void* after, size_t count, void* const* kernel),          \
+                 (void* node, void* graph, const void* after, size_t count, const kernel_node_t* kernel),  \
                  (node, graph, after, count, kernel))                                                      \
   CUCONST_NAMING(api##GraphKernelNodeSetParams, CUCONST_KERNEL_OF(kernel),                                 \
-                 (void* node, void* const* kernel), (node, kernel))                                        \
+                 (void* node, const kernel_node_t* kernel), (node, kernel))                                \
   CUCONST_NAMING(api##GraphExecKernelNodeSetParams, CUCONST_KERNEL_OF(kernel),                             \
-                 (void* runnable, void* node, void* const* kernel), (runnable, node, kernel))              \
+                 (void* runnable, void* node, const kernel_node_t* kernel), (runnable, node, kernel))      \
   CUCONST_WRAP(api##DeviceReset, (), serving_table().context_ending(nullptr, -1); return real())
 CUCONST_FOR_RUNTIME(CUCONST_NAMINGS)
 

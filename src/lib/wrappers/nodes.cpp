@@ -21,22 +21,6 @@ void* address_for_node(const void* symbol, size_t count, size_t offset, directio
 
 }  // namespace
 
-using graph_t = CUCONST_DETAIL_GPU(Graph_t);
-using runnable_t = CUCONST_DETAIL_GPU(GraphExec_t);
-using node_t = CUCONST_DETAIL_GPU(GraphNode_t);
-using node_copy = CUCONST_DETAIL_GPU(Memcpy3DParms);
-using node_memset = CUCONST_DETAIL_GPU(MemsetParams);
-
-// Calls X(the runtime's prefix, the name around "Memcpy" or "Memset", the step, the first parameters and
-// arguments) for adding a node, changing it in a graph, and changing it in a runnable.
-#define CUCONST_FOR_NODE_CALLS(X, api)                                                             \
-  X(api, GraphAdd, Node, adding(graph, made),                                                      \
-    (node_t * made, graph_t graph, const node_t* after, size_t after_count),                       \
-    (made, graph, after, after_count))                                                             \
-  X(api, Graph, NodeSetParams, changing(nullptr, &node), (node_t node), (node))                    \
-  X(api, GraphExec, NodeSetParams, changing(&runnable, &node), (runnable_t runnable, node_t node), \
-    (runnable, node))
-
 #define CUCONST_NODE_CALLS(api, front, back, step, parameters, arguments)                                    \
   CUCONST_WRAP(api##front##Memcpy##back, (CUCONST_LIST parameters, const node_copy* copy),                   \
                return around(step, copied_ends<node_copy>(copy, ends_in_3d), legacy, real,                   \

@@ -53,5 +53,21 @@ ends ends_in_memset(Memset& fill) {
   return {{&fill.dst, span_of(fill.pitch, fill.width * fill.elementSize, fill.height)}};
 }
 
+using graph_t = CUCONST_DETAIL_GPU(Graph_t);
+using runnable_t = CUCONST_DETAIL_GPU(GraphExec_t);
+using node_t = CUCONST_DETAIL_GPU(GraphNode_t);
+using node_copy = CUCONST_DETAIL_GPU(Memcpy3DParms);
+using node_memset = CUCONST_DETAIL_GPU(MemsetParams);
+
+// Calls X(the runtime's prefix, the name around "Memcpy" or "Memset", the step, the first parameters and
+// arguments) for adding a node, changing it in a graph, and changing it in a runnable.
+#define CUCONST_FOR_NODE_CALLS(X, api)                                                             \
+  X(api, GraphAdd, Node, adding(graph, made),                                                      \
+    (node_t * made, graph_t graph, const node_t* after, size_t after_count),                       \
+    (made, graph, after, after_count))                                                             \
+  X(api, Graph, NodeSetParams, changing(nullptr, &node), (node_t node), (node))                    \
+  X(api, GraphExec, NodeSetParams, changing(&runnable, &node), (runnable_t runnable, node_t node), \
+    (runnable, node))
+
 }  // namespace wrappers
 }  // namespace CUCONST_LIB

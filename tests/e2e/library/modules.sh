@@ -32,6 +32,18 @@ for options in -std=c++14 -std=c++20 "-std=c++17 -rdc=true"; do
   diff plain ours || fail "the code differs with $options"
 done
 
+# Parts of one module merge a CUCONST, and do not link if each has a variable of its own.
+link_parts() {
+  for part in one two; do
+    printf '#include <cuconst/declare.hpp>\n%s\n__global__ void %s(int* out) { *out = x; }' "$1" $part |
+      ./compile -arch=sm_90 -Iinclude -std=c++17 -rdc=true >$part.cubin
+  done
+  "$(dirname "$NVCC")/nvlink" -arch=sm_90 one.cubin two.cubin -o both.cubin
+}
+link_parts 'CUCONST(int, x);'
+link_parts 'static __constant__ int x; CUCONST_SHARE(x);' 2>err && fail "two copies were linked"
+expect_text err use_CUCONST
+
 # tests/lib/attach_test.cpp has this name too.
 printf '#include <cuconst/declare.hpp>\nnamespace sim { static __constant__ int s; CUCONST_SHARE(s); }' >rule.cu
 ./compile -arch=sm_90 -Iinclude -std=c++11 <rule.cu >rule.cubin

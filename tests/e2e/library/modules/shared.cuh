@@ -24,7 +24,10 @@ template <class Type, int Size>
 __constant__ Type taps[Size];
 }  // namespace sim
 CUCONST_SHARE(sim::taps<int, 2>);
-CUCONST_SHARE(sim::taps<sim::Grid, 1>);
+namespace glue {
+using namespace sim;
+CUCONST_SHARE(taps<Grid, 1>);
+}  // namespace glue
 
 // A digit for each variable.
 static __device__ int digits() {
