@@ -227,11 +227,13 @@ FAKE_PAIR(Memcpy2DFromArray) FAKE_PLAIN(Memset2D) FAKE_PAIR(Memset3D) FAKE_MISSI
 FAKE_MISSING(MemcpyPeerAsync) FAKE_MISSING(GraphAddMemcpyNode) FAKE_MISSING(GraphMemcpyNodeSetParams)
 FAKE_MISSING(GraphMemsetNodeSetParams) FAKE_MISSING(GraphExecMemcpyNodeSetParams)
 FAKE_MISSING(GraphExecMemsetNodeSetParams)
+#define FAKE_SYMBOL_NODE(name) FAKE_MISSING(name##ToSymbol) FAKE_MISSING(name##FromSymbol)
+FAKE_SYMBOL_NODE(GraphAddMemcpyNode) FAKE_SYMBOL_NODE(GraphMemcpyNodeSetParams) FAKE_SYMBOL_NODE(GraphExecMemcpyNodeSetParams)
 // clang-format on
 #endif
 
-                    FAKE_STREAM_CALLS(, , cudaStreamLegacy)
-                        FAKE_STREAM_CALLS(_ptds, _ptsz, cudaStreamPerThread)
+                            FAKE_STREAM_CALLS(, , cudaStreamLegacy)
+                                FAKE_STREAM_CALLS(_ptds, _ptsz, cudaStreamPerThread)
 }
 
 #include "fake/runtime_graphs.hpp"

@@ -24,6 +24,9 @@ std::string find_changed(engine& engine, const target& wanted, address& result) 
     copies.push_back(&each);
     sites.push_back(each.where.start);
   }
+  // The one that was named may have gone since.
+  if (sites.empty()) return "the last module that had it has gone";
+  if (std::find(sites.begin(), sites.end(), result) == sites.end() && result != here.spare) result = sites[0];
   const bool needs_authority = here.value.on_device.overlaps(wanted.part);
   if (needs_authority) sites.push_back(authority(here));
 
@@ -49,6 +52,15 @@ std::string find_changed(engine& engine, const target& wanted, address& result) 
            " and in " + unit_of(engine, here, *changed.rbegin()) + cure;
   }
   if (!changed.empty()) result = *changed.begin();
+  // An attached module may go before the program's call reads it.
+  const auto is_attached = [&](const found_copy* each) {
+    return each->where.start == result && each->module != nullptr;
+  };
+  if (std::none_of(copies.begin(), copies.end(), is_attached) || here.device->is_given_back) return "";
+  if (here.view == 0) here.view = here.device->allocate_for_good(here.size);
+  here.device->copy_now(here.view + wanted.part.first, result + wanted.part.first, wanted.part.size(),
+                        gpu::direction::any);
+  result = here.view;
   return "";
 }
 
