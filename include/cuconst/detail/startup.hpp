@@ -60,7 +60,7 @@ extern "C" CUCONST_DETAIL_HIDDEN int cuconst_locate_here(const void*, void**);
 
 #else
 // nvcc registers a module before the file's static objects are made, but under -rdc only at its last file.
-#define CUCONST_DETAIL_REGISTERS_LATE (CUCONST_DETAIL_DEVICE_LINKED || CUCONST_DETAIL_IS_GPU_CLANG)
+#define CUCONST_DETAIL_REGISTERS_LATE (CUCONST_DETAIL_DEVICE_LINKED | CUCONST_DETAIL_IS_GPU_CLANG)
 #define CUCONST_DETAIL_START(n, arguments) \
   CUCONST_DETAIL_ANNOUNCE(n, arguments);   \
   static const ::cuconst::detail::copy_activation cuconst_activation_##n(cuconst_announcement_##n)
