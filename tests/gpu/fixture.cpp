@@ -101,6 +101,7 @@ std::size_t free_on_device() {
   return free;
 }
 
+// With this set, the LeakNothing tests check the card's free memory, so run them alone.
 bool has_the_card() { return std::getenv("CUCONST_TEST_HAS_THE_CARD") != nullptr; }
 
 bool is_brief() { return std::getenv("CUCONST_TEST_BRIEFLY") != nullptr; }

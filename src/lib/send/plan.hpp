@@ -1,6 +1,9 @@
 // Decides what a write sends, and how. Its pieces become *runs*: ranges that are contiguous in every copy.
 // Pieces that overlap become one run, in which the later wins, and so do variables that are neighbours in
 // every module. The bytes of all runs, one after another, are the *payload*.
+//
+// One transfer cannot span two copies. A new strategy must win by a tenth at 16 copies, on a busy GPU too.
+// Mixing stream operations with a batched copy does not, and nor does launching a ready-made graph.
 #pragma once
 
 #include <cstddef>

@@ -281,7 +281,7 @@ class generated_programs : public races_test {
 };
 
 // A race between two writes is missed where a third, itself in no order with the launch, has the same bytes
-// as the later of them. About one faulty program in 200 is like that.
+// as the later of them. About one faulty program in 200 is like that. CUCONST_SEEDS sets how many are played.
 TEST_F(generated_programs, have_a_race_if_a_launch_can_read_two_values) {
   const char* wanted = std::getenv("CUCONST_SEEDS");
   const int pairs = (wanted != nullptr ? std::atoi(wanted) : 400) / 2;
