@@ -69,6 +69,7 @@ class vector {
     if (count <= static_cast<std::size_t>(limit_ - begin_)) return;
     const std::size_t room = count > 2 * size() ? count : 2 * size();
     vector larger;
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): an item may be a pointer
     larger.begin_ = larger.end_ = static_cast<Item*>(operator new(room * sizeof(Item)));
     larger.limit_ = larger.begin_ + room;
     for (Item* each = begin_; each != end_; ++each) new (larger.end_++) Item(CUCONST_MOVED(*each));

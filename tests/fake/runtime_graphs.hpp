@@ -12,6 +12,7 @@
 #define FAKE_EDGE_DATA
 #endif
 
+// NOLINTBEGIN(misc-definitions-in-headers): only runtime.cpp includes this
 namespace {
 
 CUgraph as_graph(cudaGraphExec_t runnable) { return reinterpret_cast<CUgraph>(runnable); }
@@ -99,3 +100,4 @@ cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t runnable, cudaGraphNode_t no
   return noted(cu().GraphNodeSetEnabled(runnable, node, is_enabled));
 }
 }
+// NOLINTEND(misc-definitions-in-headers)

@@ -263,6 +263,7 @@ TEST_F(LibraryWithModules, ThreadsAttachAndUnloadWhileAnotherWrites) {
   cuconst::set(*copies[0], 1);
   std::atomic<int> running{3};
   std::vector<std::thread> threads;
+  threads.reserve(3);
   for (int i = 0; i < 3; ++i) {
     threads.emplace_back([&] {
       for (int round = 0; round < 30; ++round) {

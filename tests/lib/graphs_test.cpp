@@ -223,7 +223,7 @@ TEST_F(Graphs, AKernelOfAPluginThatCameWhileTheGraphWasBuiltSeesTheWriteBeforeIt
 TEST_F(Graphs, ALaunchWaitsForAHoldThatCameAfterTheCapture) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     boot({});
-    const auto copies = in_files<int>(1 + seed % 2);
+    const auto copies = in_files<int>(seed % 2 == 0 ? 1 : 2);
     cudaGraphExec_t runnable = instantiated(captured([&] { cuconst::set(*copies[0], 1, stream); }));
     int seen = 0;
     {

@@ -106,7 +106,7 @@ void choose_changed(void* data) {
 std::shared_ptr<vector<std::shared_ptr<attached_module>>> modules_of_sites(const variable_state& here) {
   map<address, std::shared_ptr<attached_module>> by_start;
   for (const found_copy& each : here.copies) by_start[each.where.start] = each.module;
-  const auto modules = std::make_shared<vector<std::shared_ptr<attached_module>>>();
+  auto modules = std::make_shared<vector<std::shared_ptr<attached_module>>>();
   for (const site& each : here.sites) modules->push_back(by_start[each.start]);
   return modules;
 }

@@ -45,11 +45,13 @@
 #else
 #define CUCONST_WEAK __attribute__((weak, used, visibility("hidden")))
 #define CUCONST_OR_OPENED(function, name) \
-  (function != nullptr ? function : reinterpret_cast<decltype(&function)>(open_function(name)))
+  ((function) != nullptr ? (function) : reinterpret_cast<decltype(&(function))>(open_function(name)))
+// NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own
 #define CUCONST_IMPORT(alias, prefix, name, parameters, arguments) \
   extern "C" __attribute__((weak, visibility("default")))          \
   status cuconst_##alias parameters __asm__(#prefix #name);        \
   inline status alias parameters { return CUCONST_OR_OPENED(cuconst_##alias, #name) arguments; }
+// NOLINTEND(bugprone-macro-parentheses)
 #define CUCONST_WRAP(name, parameters, ...)                                                \
   extern "C" __attribute__((weak, visibility("default"))) status __real_##name parameters; \
   extern "C" CUCONST_WEAK status __wrap_##name parameters {                                \
