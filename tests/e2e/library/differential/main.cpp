@@ -26,7 +26,7 @@ void together(int count, const std::function<void(int)>& work) {
 // going back, and a hold would keep its value.
 class race {
  public:
-  explicit race(world& in) : world_(in), seen_(new_pinned(threads * launches * size)) {
+  explicit race(world& in) : world_(in), seen_(new_pinned(std::size_t{size} * threads * launches)) {
     for (cudaStream_t& each : streams_) MUST(cudaStreamCreateWithFlags(&each, cudaStreamNonBlocking));
   }
 
@@ -75,12 +75,14 @@ class race {
     const std::vector<unsigned char> same(size, value);
     MUST(world_.permanent(value).upload(world_.permanent(value).symbol(0), same.data(), size, 0, stream));
   }
+  bytes room_of(int thread, int launch) const {
+    return seen_ + std::size_t{size} * (thread * launches + launch);
+  }
   void look(int thread, int launch, cudaStream_t stream) {
-    MUST(world_.any(thread + launch)
-             .launch(0, {nullptr, seen_ + (thread * launches + launch) * size, 0, size, false}, stream));
+    MUST(world_.any(thread + launch).launch(0, {nullptr, room_of(thread, launch), 0, size, false}, stream));
   }
   int seen(int thread, int launch) const {
-    const unsigned char* const first = seen_ + (thread * launches + launch) * size;
+    const unsigned char* const first = room_of(thread, launch);
     expect(std::count(first, first + size, *first) == size, "a kernel saw a half-written value");
     return *first;
   }

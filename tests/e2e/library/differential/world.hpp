@@ -31,7 +31,7 @@ inline bytes new_pinned(std::size_t size) {
 
 class world {
  public:
-  static constexpr std::size_t pool_size = 2 * sizes[variable_count - 1];
+  static constexpr std::size_t pool_size = std::size_t{2} * sizes[variable_count - 1];
 
   // A plug-in stays loaded while one of these lives.
   struct loaded_file : file {
