@@ -115,6 +115,11 @@ stream& work_order::queue_on(const stream_name& name) {
   return on;
 }
 
+stream& work_order::to_finish(const stream_name& name) {
+  const shared_stream found = share(name);
+  return found == contexts_[found->context].legacy ? queue_on(name) : *found;
+}
+
 stamp work_order::next_stamp(stream& on) {
   stamp made{on.done_until, now() + 1};
   stamps_.store(made.number, std::memory_order_relaxed);

@@ -81,6 +81,8 @@ class work_order {
   stream& find(const stream_name& name) { return *share(name); }
   // The same, for work that is put on it now.
   stream& queue_on(const stream_name& name);
+  // The same, for a call that only waits for it. That does not cover the legacy stream's work.
+  stream& to_finish(const stream_name& name);
   stamp next_stamp(stream& on);
 
   void record(handle event, const stream& on) { events_[event] = {on.after, std::nullopt}; }

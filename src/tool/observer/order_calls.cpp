@@ -32,6 +32,11 @@ void update_capture(const api_call& call) {
   capture->last_nodes.insert(capture->last_nodes.end(), nodes, nodes + std::get<skipped + 2>(all));
 }
 
+void finish_stream(const api_call& call) {
+  work_order& order = call.process.order;
+  order.finish(order.to_finish(call.stream_named(call.first())).after, call.thread.began_at);
+}
+
 void finish_event(const api_call& call, handle event) {
   call.process.order.finish_event(event, call.thread.began_at);
 }
@@ -65,9 +70,9 @@ std::vector<call_handler> handlers_for_order() {
       {"cuStreamSynchronize",
        [](const api_call& call) {
          call.process.memory.settle();
-         call.wait_for(call.first());
+         finish_stream(call);
        }},
-      {"cuStreamQuery", [](const api_call& call) { call.wait_for(call.first()); }},
+      {"cuStreamQuery", finish_stream},
       {"cuEventSynchronize cuEventQuery", [](const api_call& call) { finish_event(call, call.first()); }},
       {"cuEventElapsedTime cuEventElapsedTime_v2",
        [](const api_call& call) {

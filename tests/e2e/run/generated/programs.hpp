@@ -63,7 +63,9 @@ class order {
     set earlier = waited_for_;
     const bool is_on_stream = made.what != action::finish_event && made.what != action::finish_device;
     for (const auto& [other, last] : last_) {
-      const bool take_turns = (key == legacy && is_blocking(other)) || (other == legacy && is_blocking(key));
+      // Waiting for a blocking stream does not cover the legacy one, though work on it would.
+      const bool take_turns = (key == legacy && is_blocking(other)) ||
+                              (other == legacy && is_blocking(key) && made.what != action::finish_stream);
       if (is_on_stream ? other == key || take_turns : made.what == action::finish_device) earlier |= last;
     }
     if (made.what == action::wait || made.what == action::finish_event) earlier |= events_[made.number];
