@@ -104,7 +104,7 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   if(cuconst_gpu STREQUAL "HIP")
     target_link_libraries(cuconst PRIVATE ${cuconst_toolkit})
-    target_link_options(cuconst PRIVATE LINKER:--wrap=hipMemcpyAsync)  # gpu/hip.cpp says why
+    target_link_options(cuconst PRIVATE LINKER:--wrap=hipMemcpyAsync,--wrap=hipModuleLaunchKernel)  # gpu/hip.cpp says why
   endif()
 endif()
 

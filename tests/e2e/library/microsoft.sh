@@ -72,8 +72,8 @@ expect_status 0 front_end 0 --ms_std_preprocessor
 
 # The library itself and its typed interface, as far as the compiler's checks go.
 strict=(--target=x86_64-pc-windows-msvc /std:c++17 /permissive- /EHsc /Zs /W4 /WX /X /clang:-nobuiltininc /Iinclude
-  "/FI$CUCONST_SOURCE/tests/platforms/windows/for_libcxx.h" "/FI$CUCONST_SOURCE/tests/platforms/windows/like_sdl.h"
-  /imsvc/usr/lib/llvm-19/include/c++/v1
+  "/FI$CUCONST_SOURCE/tests/platforms/windows/for_libcxx.h" /imsvc/usr/lib/llvm-19/include/c++/v1
   /imsvc/usr/include/wine/wine/{msvcrt,windows} "/imsvc$CUDA_INCLUDE")
-clang-cl-19 "${strict[@]}" /DCUCONST_DETAIL_BUILDS_DLL -- "$CUCONST_SOURCE/cuconst.cpp"
+clang-cl-19 "${strict[@]}" "/FI$CUCONST_SOURCE/tests/platforms/windows/like_sdl.h" /DCUCONST_DETAIL_BUILDS_DLL \
+  -- "$CUCONST_SOURCE/cuconst.cpp"
 clang-cl-19 "${strict[@]}" -- "$here/spellings/host.cpp" "$here/lifetime/main.cpp" "$CUCONST_SOURCE/tests/platforms/consumer/main.cpp"

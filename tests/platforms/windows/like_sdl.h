@@ -6,8 +6,8 @@
 #include <string.h>
 
 extern "C" {
-__declspec(deprecated) decltype(getenv) getenv;
-__declspec(deprecated) decltype(fopen) fopen;
-__declspec(deprecated) decltype(strcpy) strcpy;
-__declspec(deprecated) decltype(strerror) strerror;
+__declspec(dllimport deprecated) decltype(getenv) getenv;
+__declspec(dllimport deprecated) decltype(fopen) fopen;
+__declspec(dllimport deprecated) decltype(strcpy) strcpy;
+__declspec(dllimport deprecated) decltype(strerror) strerror;
 }
