@@ -5,6 +5,7 @@
 
 #include "changes.hpp"
 #include "engine.hpp"
+#include "value.hpp"
 #include "write.hpp"
 
 namespace CUCONST_LIB {
