@@ -155,7 +155,7 @@ void add_device_uses(examined_copy& each) {
   each.origin.binary->add_device_facts(each.origin, each.facts);
   device_facts& device = each.origin.binary->device();
   const device_copy& found = device.copy(each.origin.module, each.origin.variable->name);
-  each.is_pointed_to = found.pointed_to && device.module(each.origin.module).uses_stored_addresses;
+  each.facts.is_pointed_to = found.pointed_to && device.module(each.origin.module).uses_stored_addresses;
   each.device_uses = found.uses;
   if (each.facts.is_backed()) return;
   erase_if(each.device_uses, [&](const device_use& use) { return !device.link_kept(*use.kernel); });
@@ -179,7 +179,7 @@ void mark_lost_addresses(std::vector<examined_copy>& copies) {
     if (facts.upload == upload_doubt::lost_address) facts.upload = upload_doubt::none;
     if (facts.is_shared() || facts.is_shared_by_repair() || facts.read_only) continue;
     if (each.host_does(host_action::write) || each.kernel_writes()) continue;
-    const bool is_out_of_sight = each.host_does(host_action::escape) || each.is_pointed_to;
+    const bool is_out_of_sight = each.host_does(host_action::escape) || facts.is_pointed_to;
     const bool is_lost = (is_out_of_sight && written_sizes.count(facts.size) != 0) ||
                          (any(each.host_uses, is_in_table) && in_tables[facts.size] > 1);
     if (is_lost) facts.upload = upload_doubt::lost_address;
@@ -203,6 +203,7 @@ party party_of(const examined_copy& each, const placeholder_use& use, naming nam
   party who = host_party(each.facts, {});
   who.certain = use.kind != host_action::escape;
   who.route = use.route;
+  who.keeps_address = use.is_kept;
   if (names == naming::looked_up) add_names(each, use, who);
   return who;
 }

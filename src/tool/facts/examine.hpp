@@ -40,7 +40,6 @@ struct examined_copy {
   // Of a shared copy: its writes by the files that are not linked with cuconst, each with that file's name.
   std::vector<std::pair<placeholder_use, std::string_view>> unwrapped_writes = {};
   std::vector<device_use> device_uses = {};
-  bool is_pointed_to = false;  // another variable starts with its address, and kernels may follow that
 
   bool host_does(host_action action) const {
     return any(host_uses, [&](const placeholder_use& use) { return use.kind == action; });

@@ -45,6 +45,7 @@ struct party {
   bool through_pointer = false;  // it is certain only if a call through a pointer leads to the use
   // Of a shared copy's writer: the file that makes the call for it, if that is not linked with cuconst.
   std::string unwrapped_file = {};
+  bool keeps_address = false;  // host code puts the device address in a global, or returns it
 };
 
 // What CUCONST or CUCONST_SHARE does for a copy.
@@ -153,7 +154,8 @@ struct copy {
   placeholder_mistakes mistakes;
   unseen_users unseen = unseen_users::none;
   upload_doubt upload = upload_doubt::none;
-  bool idle_writer = false;  // it has a writer that nothing calls, but which is not known to be static
+  bool idle_writer = false;    // it has a writer that nothing calls, but which is not known to be static
+  bool is_pointed_to = false;  // another variable starts with its address, and kernels may follow that
 
   bool has_storage() const { return storage != storage_kind::none; }
   bool is_device_linked() const { return storage == storage_kind::device_link || !is_backed(); }

@@ -20,6 +20,7 @@ namespace {
 
 bool is_written_by_host(const copy* each) { return any(each->writers, is_host); }
 bool is_written_by_kernel(const copy* each) { return any(each->writers, is_certain_kernel); }
+bool may_be_written(const copy* each) { return !each->writers.empty(); }
 bool is_seen_upload(const party& who) { return is_host(who) && who.certain; }
 bool is_error(const finding* each) { return each->severity == severity::error; }
 
@@ -27,6 +28,8 @@ bool is_error(const finding* each) { return each->severity == severity::error; }
 bool is_unlinked_definition(const copy& each) {
   return each.is_loose && each.is_device_linked() && each.is_exported();
 }
+
+using declaration_key = std::tuple<std::string, std::string, int>;
 
 // One declaration in one program.
 struct subject {
@@ -45,8 +48,11 @@ struct subject {
   const copy& first() const { return *copies[0]; }
   bool is_wanted() const { return !findings.empty() || is_named || is_defined_twice || has_refused_upload; }
   bool is_shared() const { return all(relatives, std::mem_fn(&copy::is_shared)); }
-  std::tuple<std::string, std::string, int> key() const {
-    return {of->name, shown_declaration(first()).file, shown_declaration(first()).line};
+  // One macro serves all that have one key. That has no namespace, since a macro can give each file another.
+  declaration_key key() const {
+    const place& at = shown_declaration(first());
+    if (at.file.empty()) return {of->name, "", 0};
+    return {bare_name(of->name) + of->name.substr(names::stem(of->name).size()), at.file, at.line};
   }
 };
 
@@ -161,7 +167,11 @@ class chooser {
   bool is_refused_upload(const subject& one) const {
     if (one.has_namesake || !lacks_upload(*one.of)) return false;
     const std::string& name = one.of->name;
-    if (refused_.strings.count(name) != 0 || refused_.strings.count(bare_name(name)) != 0) return true;
+    const auto is_among = [&](const std::set<std::string>& all) {
+      return all.count(name) != 0 || all.count(bare_name(name)) != 0;
+    };
+    // A kernel could write through the address of a __device__ variable, and reach just one copy.
+    if (is_among(refused_.strings) || (one.first().constant && is_among(refused_.looked_up))) return true;
     const auto is_getter = [&](const party& who) {
       const std::string function = names::demangled(who.function);
       return refused_.getters.count(bare_name(function.substr(0, function.find('(')))) != 0;
@@ -217,16 +227,28 @@ class chooser {
     }
   }
 
+  // A program without debug information may have the declaration too.
+  std::vector<const subject*> reached_by_edit_of(const subject& one) const {
+    std::vector<const subject*> reached = alike_.at(one.key());
+    if (const auto unplaced = alike_.find({one.of->name, "", 0}); unplaced != alike_.end())
+      append_if(reached, unplaced->second, [&](const subject* each) { return each->of != one.of; });
+    return reached;
+  }
+
   // Why sharing could change what a right program prints. Empty if it cannot, as far as the binaries show.
   std::string why_ask(const subject& one, request& wanted) const {
     if (wanted.severity == severity::warning && any(one.relatives, is_written_by_kernel))
       return "kernels write it, and each file may keep its own on purpose";
-    for (const subject* each : alike_.at(one.key())) {
-      const std::string where = each == &one ? "" : "in " + shown_path(each->first().binary) + " ";
+    for (const subject* each : reached_by_edit_of(one)) {
+      std::string where = each == &one ? "" : "in " + shown_path(each->first().binary) + " ";
+      if (each->of->name != one.of->name)
+        where.insert(0, "its line also declares '" + each->of->name + "', and ");
       if (has_several_uploads(each->reached))
         return where + "several files write their own copies, which may be meant to differ";
       if (each != &one && count_if(each->reached, is_written_by_kernel) > 1)
         return where + "the kernels of several files write their own copies";
+      if (!each->is_wanted() && count_if(each->reached, may_be_written) > 1)
+        return where + "the host writes one file's copy, and kernels may write another's";
       if (!overrides_own_copy(each->reached)) continue;
       if (each->first().initial != 0) return where + keeps_default;
       wanted.may_have_default = true;
@@ -321,7 +343,7 @@ class chooser {
   const refused_symbols& refused_;
   std::map<std::string, std::vector<const finding*>> findings_by_name_;
   std::vector<subject> subjects_;
-  std::map<std::tuple<std::string, std::string, int>, std::vector<const subject*>> alike_;  // in all programs
+  std::map<declaration_key, std::vector<const subject*>> alike_;  // in all programs
   cure_ledger ledger_;
   std::set<std::string> requested_;   // variables
   std::set<std::string> asked_;       // likewise

@@ -58,6 +58,7 @@ struct placeholder_use {
   std::uint64_t code;  // the call, in the function that names the placeholder; 0 for a pointer in data
   host_route route = host_route::unknown;
   hand_over handed = {};  // of an escape, which is then listed once more without this
+  bool is_kept = false;   // a global or a result gets the device address, so writes through it are looked for
 
   bool is_hand_over() const { return !handed.function.empty(); }
   bool reaches_copy() const { return kind == form::write || kind == form::read || kind == form::escape; }

@@ -17,6 +17,14 @@ constexpr const char* build_flags = "-I cuconst/include cuconst/cuconst.cpp -opt
 
 bool is_lent_address(const party& who) { return !who.certain && who.route == host_route::device_address; }
 
+// Whether a kernel may get the device address. One that is kept, and then copied to, is taken to be for that.
+bool hands_on_address(const std::vector<party>& writers) {
+  const bool is_copied_to =
+      any(writers, [](const party& who) { return who.certain && who.route == host_route::device_address; });
+  return any(writers,
+             [&](const party& who) { return is_lent_address(who) && !(who.keeps_address && is_copied_to); });
+}
+
 bool is_unregistered(const copy* each) { return each->storage == storage_kind::unregistered; }
 bool has_library(const copy* each) { return each->has_library; }
 
@@ -122,7 +130,7 @@ bool is_cured_with_static(hindrance in_the_way, const finding& what, const varia
 
 bool may_be_read(const copy& each) {
   return any(each.readers, [](const party& who) { return !who.idle; }) || each.is_open() ||
-         (each.lacks_ptx() && each.has_kernels);
+         (each.lacks_ptx() && each.has_kernels) || hands_on_address(each.writers) || each.is_pointed_to;
 }
 
 }  // namespace
@@ -178,8 +186,7 @@ hindrance hindrance_to_sharing(const variable& of, const copy_list& involved,
     return hindrance::written_by_kernel;
   if (any(involved, [](const copy* each) { return each->is_shared(); })) return hindrance::partly_shared;
   if (has_extern) return hindrance::extern_without_rdc;
-  if (!involved[0]->constant && !writers.empty() && all(writers, is_lent_address))
-    return hindrance::possibly_written_by_kernel;
+  if (!involved[0]->constant && hands_on_address(writers)) return hindrance::possibly_written_by_kernel;
   return first_step(of, involved).empty() ? hindrance::none : hindrance::other_edits;
 }
 

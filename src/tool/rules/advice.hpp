@@ -19,7 +19,7 @@ enum class hindrance {
   function_pointer,
   possible_function_pointer,
   written_by_kernel,           // and the kernels of several files use it
-  possibly_written_by_kernel,  // the host only hands on the address of a __device__ variable
+  possibly_written_by_kernel,  // the host hands on the address of a __device__ variable
   partly_shared,               // some of the files have the macro already
   extern_without_rdc,
   other_edits,  // the macro is the cure, once the declaration has been changed

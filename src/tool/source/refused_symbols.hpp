@@ -13,8 +13,9 @@
 namespace cuconst::tool {
 
 struct refused_symbols {
-  std::set<std::string> strings;  // without their quotes
-  std::set<std::string> getters;  // the functions' names, without namespaces
+  std::set<std::string> strings;    // without their quotes
+  std::set<std::string> getters;    // the functions' names, without namespaces
+  std::set<std::string> looked_up;  // the strings that cudaGetSymbolAddress gets
 };
 
 refused_symbols find_refused_symbols(const std::vector<std::filesystem::path>& sources);

@@ -27,7 +27,7 @@ class Choice : public testing::Test {
     program_facts facts;
     facts.variables = {{"x", copies}};
     append(facts.variables, others);
-    const choice made = choose(facts, judge(facts, name_patterns()).findings, named);
+    const choice made = choose(facts, judge(facts, name_patterns()).findings, named, refused);
     std::string text;
     for (const request& each : made.requests)
       text += (each.is_sibling ? each.variable : each.declaration.file) + ";";
@@ -51,8 +51,16 @@ class Choice : public testing::Test {
       EXPECT_FALSE(each.one_line_cures || each.fix_cures) << each.fix;
   }
 
+  static party lent_address() {
+    party who;
+    who.certain = false;
+    who.route = host_route::device_address;
+    return who;
+  }
+
   std::vector<copy> copies;
   std::vector<variable> others;
+  refused_symbols refused;
 };
 
 TEST_F(Choice, SharesTheHeaderAndNotItsNamesake) {
@@ -109,6 +117,70 @@ TEST_F(Choice, AnotherProgramsOwnValuesAreNotMerged) {
   others = {{"x", {copies[0], copies[0]}}};
   expect_only_advice("--share x");
   EXPECT_EQ(outcome({"x"}), "/src/params.cuh;/src/params.cuh;");
+}
+
+TEST_F(Choice, NorAreThoseOfAProgramWithoutDebugInformation) {
+  others = {{"x", {copies[0], copies[0]}}};
+  for (copy& each : others[0].copies) each.declaration = {};
+  expect_only_advice("--share x");
+}
+
+TEST_F(Choice, NorAreThoseThatTheLineDeclaresInAnotherNamespace) {
+  others = {{"audio::x", {copies[0], copies[0]}}};
+  expect_only_advice("--share x");
+  others[0].name = "x<double>";
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+}
+
+TEST_F(Choice, ADefaultIsKeptIfTheWritersCopyIsUsedThroughItsAddress) {
+  copies[0].initial = copies[1].initial = 1;
+  copies[0].writers.push_back(lent_address());
+  expect_only_advice("--share x");
+  EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
+  copies[0].writers.pop_back();
+  copies[0].is_pointed_to = true;
+  expect_only_advice("--share x");
+}
+
+TEST_F(Choice, AKernelMayFillWhatTheHostClearsAndHandsOn) {
+  copies[0].writers.push_back(lent_address());
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+  copies[0].constant = copies[1].constant = false;
+  expect_no_cure("if a kernel writes through its address");
+}
+
+TEST_F(Choice, AnAddressThatIsKeptForUploadsIsNoHindrance) {
+  for (copy& each : copies) {
+    each.constant = false;
+    each.initial = 1;
+  }
+  copies[0].writers[0].route = host_route::device_address;
+  copies[0].writers.push_back(lent_address());
+  expect_no_cure("if a kernel writes through its address");
+  copies[0].writers[1].keeps_address = true;
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+}
+
+TEST_F(Choice, ALookUpByNameIsCuredOnlyForAConstant) {
+  copies[0].writers.clear();
+  refused.looked_up = {"x"};
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+  copies[0].constant = copies[1].constant = false;
+  EXPECT_EQ(outcome(), "");
+}
+
+TEST_F(Choice, ASiblingThatAnotherFilesKernelsWriteStays) {
+  variable counter{"y", copies};
+  for (copy& each : counter.copies) each.constant = false;
+  counter.copies[1].writers = counter.copies[1].readers;
+  counter.copies[0].writers.push_back(lent_address());
+  others = {counter};
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+  others[0].copies[0].writers.pop_back();
+  others[0].copies[0].readers = copies[1].readers;
+  others[0].copies[0].code = others[0].copies[1].code = module_code::machine_code;
+  others[0].copies[1].writers[0].certain = others[0].copies[1].readers[0].certain = false;
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
 }
 
 TEST_F(Choice, ADefaultIsKeptIfTheWriterHasAUseForItsOwnValue) {

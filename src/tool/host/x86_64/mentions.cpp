@@ -171,8 +171,8 @@ class mention_finder {
     const std::uint64_t address = now.what != operation::compare ? address_formed_by(now) : 0;
     const address_range* placeholder = range_holding(placeholders_, address);
     if (placeholder == nullptr) return;
-    for (const placeholder_use& use :
-         flow_.follow(state, now, address - placeholder->start, placeholder->size)) {
+    for (placeholder_use& use : flow_.follow(state, now, address - placeholder->start, placeholder->size)) {
+      use.is_kept = !flow_.parked_at().empty() || flow_.result() != handed_back::no;
       uses_[placeholder->start].push_back(use);
     }
     kept_.add(flow_, placeholder->start, now.address);
