@@ -52,8 +52,12 @@ change make_static(const indexed_file& header, const declarator& declared) {
 
 std::vector<change> take_over_value(const declarator& declared, const indexed_file& owner,
                                     const declarator& definition) {
+  for (const char* word : {"__align__", "alignas", "__attribute__", "volatile"}) {
+    if (definition.specifier(word) != nullptr && declared.specifier(word) == nullptr)
+      throw cannot_make_static("only its definition has " + std::string(word));
+  }
   const token* first = definition.start_of_value();
-  if (definition.whole->tokens[definition.position + 1]->is("("))
+  if (definition.has_value_in_round_brackets())
     throw cannot_make_static("its initial value is in round brackets");
   if (first == nullptr) return {};
   const token* end = definition.whole->tokens[definition.end];

@@ -38,30 +38,65 @@ struct placement {
   change removal = {};
 };
 
-// Why these variables of one header cannot become static unless another does too. Empty if they can.
-std::string obstacle_to_static(const std::vector<const placement*>& all) {
+// The names of the definitions that go, by their file.
+using removed_names = std::map<const open_file*, std::set<std::string>>;
+
+// What a file gets by including a header, as far as quoted paths lead to neighbours.
+struct included_names {
+  void add(const fs::path& header) {
+    if (!files.insert(header).second) return;
+    const indexed_file file(text_or_nothing(header));
+    defined.merge(file.defined_names());
+    macros.merge(file.macro_names());
+    for (const token& each : file.tokens()) {
+      if (each.included_path().empty() || each.words[0][0] != '"' || file.is_dead(each.branch)) continue;
+      std::error_code missing;
+      const fs::path neighbour = fs::canonical(header.parent_path() / each.included_path(), missing);
+      if (fs::is_regular_file(neighbour, missing)) add(neighbour);
+    }
+  }
+
+  std::set<fs::path> files;
+  std::set<std::string> defined;
+  std::set<std::string> macros;
+};
+
+// Why one of these files would not compile or link if it included the header. Empty if none is known.
+std::string obstacle_to_include(const open_file& header, const std::set<const open_file*>& owners,
+                                const removed_names& removed) {
+  included_names included;
+  if (!owners.empty()) included.add(header.path);
+  for (const open_file* owner : owners) {
+    const auto since = [&](const std::string& cause) {
+      return shown_path(owner->path) + " cannot include the header, since " + cause;
+    };
+    for (const std::string& name : owner->source.defined_names()) {
+      const bool is_in_both = included.defined.count(name) != 0 || included.macros.count(name) != 0;
+      if (is_in_both && removed.at(owner).count(name) == 0) return since("both define '" + name + "'");
+    }
+    if (const token* name = header.source.first_external_definition())
+      return since("that defines '" + name->text + "', which only one file may");
+  }
+  return "";
+}
+
+// Why these variables of one header cannot become static unless more is changed. Empty if they can.
+std::string obstacle_to_static(const std::vector<const placement*>& all, const removed_names& removed) {
   std::map<const statement*, std::set<std::size_t>> changed;  // the declarators, by their ends
-  std::map<const open_file*, std::set<std::string>> removed;
+  std::set<const open_file*> owners;
   std::vector<declarator> touched;
   for (const placement* each : all) {
     touched.push_back(each->found.lines[0].declared);
     if (!each->definition) continue;
     touched.push_back(*each->definition);
-    removed[each->owner].insert(each->definition->name().text);
+    owners.insert(each->owner);
   }
   for (const declarator& each : touched) changed[each.whole].insert(each.end);
   for (const declarator& each : touched) {
     if (changed[each.whole].size() != each.in_statement)
       return "the statement that declares '" + each.name().text + "' also declares one that is to stay";
   }
-  const std::set<std::string> in_header = all[0]->header->source.defined_names();
-  for (const auto& [owner, names] : removed) {
-    for (const std::string& name : owner->source.defined_names()) {
-      if (in_header.count(name) != 0 && names.count(name) == 0)
-        return shown_path(owner->path) + " cannot include the header, since both define '" + name + "'";
-    }
-  }
-  return "";
+  return obstacle_to_include(*all[0]->header, owners, removed);
 }
 
 class planner {
@@ -73,7 +108,9 @@ class planner {
     result_.left = std::move(chosen.left);
     result_.notes = std::move(chosen.notes);
     for (const request& each : chosen.requests) place_or_leave(each);
-    drop_blocked_statics();
+    // A definition that stays may be in the way of another header.
+    while (drop_blocked_statics()) {
+    }
     // A sibling goes only where the fault is cured.
     std::set<fs::path> mended;
     for (const request& each : result_.awaiting_rebuild) mended.insert(each.declaration.file);
@@ -132,7 +169,8 @@ class planner {
     placement made{wanted, &header,
                    find_declarations(header.source, wanted.variable, wanted.declaration.line)};
     const share_line& built = made.found.lines[0];
-    if (wanted.may_have_default && built.declared.start_of_value() != nullptr)
+    if (wanted.may_have_default &&
+        (built.declared.start_of_value() != nullptr || built.declared.has_value_in_round_brackets()))
       return leave(wanted, question_for_user(wanted, keeps_default));
     const std::string& braces = sources_.inclusion_of(header.path).in_braces_at;
     if (wanted.needs_macro && !braces.empty()) {
@@ -182,19 +220,24 @@ class planner {
     append(made.changes, take_over_value(declared, made.owner->source, *made.definition));
   }
 
-  void drop_blocked_statics() {
+  // Returns whether there were any.
+  bool drop_blocked_statics() {
+    removed_names removed;
     std::map<const open_file*, std::vector<const placement*>> by_header;
     for (const placement& each : placements_) {
       if (!each.changes.empty()) by_header[each.header].push_back(&each);
+      if (each.definition) removed[each.owner].insert(each.definition->name().text);
     }
     std::map<const open_file*, std::string> obstacles;
-    for (const auto& [header, all] : by_header) obstacles[header] = obstacle_to_static(all);
+    for (const auto& [header, all] : by_header) obstacles[header] = obstacle_to_static(all, removed);
+    const std::size_t before = placements_.size();
     erase_if(placements_, [&](const placement& each) {
       if (each.changes.empty() || obstacles[each.header].empty()) return false;
       const cannot_edit cause = cannot_make_static(obstacles[each.header]);
       leave(each.wanted, left_to_user(each.wanted, cause.what(), cause.first_step));
       return true;
     });
+    return placements_.size() != before;
   }
 
   void meet(const placement& made) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 
 #include "tool/util/lists.hpp"
 #include "tool/util/text.hpp"
@@ -139,13 +140,31 @@ void indexed_file::add_declarators(const statement& whole) {
       return name->is_word() && !starts_with(name->text, "__") && next->is("(");
     };
     const auto name = std::adjacent_find(all.begin(), all.end(), is_call);
-    if (name != all.end()) functions_.insert((*name)->text);
+    if (name != all.end()) {
+      functions_.insert((*name)->text);
+      add_definition(whole, **name);
+    }
   }
   if (!all.back()->is(";") || whole.has("typedef") || whole.has("using")) return;
   for (const declarator& each : declarators_in(whole)) {
     // A statement that an #if divides is in several outlines.
     if (statement_of(each.name()) == &whole) declarators_[each.name().text].push_back(each);
+    if (defines_variable(each) && !each.names_its_space() && !whole.has("const"))
+      add_definition(whole, each.name());
   }
+}
+
+// A macro may stand for any specifier.
+void indexed_file::add_definition(const statement& whole, const token& name) {
+  if (starts_type(*whole.tokens[0]) || whole.tokens[0]->is("namespace")) return;
+  const auto may_allow_several = [&](const token* each) {
+    return each <= &name && each->is_word() &&
+           (looks_like_macro(*each) || each->text.find("inline") != std::string::npos ||
+            each->is_one_of({"static", "constexpr", "template"}));
+  };
+  const bool is_anonymous = any(whole.scope.namespaces, std::mem_fn(&std::string::empty));
+  if (first_external_definition_ == nullptr && !is_anonymous && !any(whole.tokens, may_allow_several))
+    first_external_definition_ = &name;
 }
 
 void indexed_file::add_word(const token& word) {
@@ -192,6 +211,14 @@ std::set<std::string> indexed_file::defined_names() const {
   };
   for (const auto& [name, all] : scopes_) {
     if (any(all, defines_type)) names.insert(name);
+  }
+  return names;
+}
+
+std::set<std::string> indexed_file::macro_names() const {
+  std::set<std::string> names;
+  for (const token& each : tokens()) {
+    if (each.is_directive("define") && !each.words.empty()) names.insert(each.words[0]);
   }
   return names;
 }

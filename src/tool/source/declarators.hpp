@@ -39,6 +39,7 @@ struct declarator {
   bool names_its_space() const { return always_has("__constant__") || always_has("__device__"); }
   // The `=` or `{` with which its initial value starts, or null.
   const token* start_of_value() const;
+  bool has_value_in_round_brackets() const { return whole->tokens[position + 1]->is("("); }
 };
 
 class indexed_file : public outlined_file {
@@ -60,9 +61,13 @@ class indexed_file : public outlined_file {
   // The types, variables and functions that one translation unit can define only once, without their
   // namespaces. An extern device variable counts, since nvcc makes it a definition unless there is -rdc.
   std::set<std::string> defined_names() const;
+  std::set<std::string> macro_names() const;
+  // The name of a function or a host variable that only one file of a link can define, or null.
+  const token* first_external_definition() const { return first_external_definition_; }
 
  private:
   void add_declarators(const statement& whole);
+  void add_definition(const statement& whole, const token& name);
   void add_word(const token& word);
 
   std::map<std::string, std::vector<declarator>> declarators_;
@@ -71,6 +76,7 @@ class indexed_file : public outlined_file {
   std::set<std::string> tags_;
   std::set<std::string> functions_;  // that have a body
   const token* first_opening_macro_ = nullptr;
+  const token* first_external_definition_ = nullptr;
 };
 
 }  // namespace cuconst::tool

@@ -155,8 +155,10 @@ TEST_F(Plan, OfTwinsItEditsTheOneThatTheProgramIncludes) {
 TEST_F(Plan, AZeroInTheTextIsADefaultToo) {
   wanted.may_have_default = true;
   EXPECT_EQ(planned().edits.size(), 1U);
-  save(header, text = "__constant__ int x = 0;\n");
-  expect_left_to_user("keep the initial value");
+  for (const std::string value : {" = 0", "{}", "(0)"}) {
+    save(header, text = "__constant__ int x" + value + ";\n");
+    expect_left_to_user("keep the initial value");
+  }
 }
 
 TEST_F(Plan, ASiblingGoesOnlyWhereTheFaultIsCured) {
@@ -211,6 +213,45 @@ TEST_F(Plan, LeavesAnExternWhoseEditWouldNotCompile) {
   expect_left_to_user("hides the extern declaration");
 }
 
+TEST_F(Plan, LeavesAnExternWhoseOwnerCannotIncludeTheHeader) {
+  const std::string declaration = "extern __constant__ int x;\n";
+  for (const char* once : {"__global__ void step(int* to) { *to = x; }\n", "int step;\n"}) {
+    make_extern(declaration + once, "__constant__ int x;\n");
+    expect_left_to_user("'step', which only one file may");
+  }
+  make_extern(declaration + "#define N 4\n", "__constant__ int x;\nconst int N = 4;\n");
+  expect_left_to_user("both define 'N'");
+  make_extern(
+      declaration + R"(static int a; const int b = 1; extern int c; int d(); inline int e() { return 1; }
+    __device__ __forceinline__ int f() { return x; } HD int g() { return 1; } namespace { int h; }
+    struct i { int j() { return 1; } }; enum class k : char { l }; template <class T> __global__ void m() {}
+    struct __align__(16) n { int o; }; struct alignas(8) p : i {}; typedef struct { int q; } r;
+    static_assert(sizeof(r) == 4, ""); namespace s = std; using namespace std;)",
+      "__constant__ int x;\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+}
+
+TEST_F(Plan, AnExternOfAnInnerHeaderMustBecomeStaticToo) {
+  save("y.cuh", "extern __constant__ int y;\n");
+  make_extern("extern __constant__ int x;\n#include \"y.cuh\"\n",
+              "__constant__ int x;\n__constant__ int y;\n");
+  expect_left_to_user("both define 'y'");
+  more = {wanted};
+  more[0].variable = "y";
+  more[0].declaration.file = project / "y.cuh";
+  more[0].definition.line = 3;
+  EXPECT_EQ(planned().edits.size(), 3U);
+  save("y.cuh", "extern __constant__ int y;\nint once;\n");
+  EXPECT_TRUE(planned().edits.empty());
+}
+
+TEST_F(Plan, AnExternDoesNotLoseTheAlignmentOfItsDefinition) {
+  make_extern("extern __constant__ int x[4];\n", "__constant__ __align__(16) int x[4];\n");
+  expect_left_to_user("only its definition has __align__");
+  make_extern("extern __constant__ __align__(16) int x[4];\n", "__constant__ __align__(16) int x[4];\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+}
+
 TEST_F(Plan, AnEditOfTwoFilesIsMadeWholeOrNotAtAll) {
   make_extern("extern __constant__ int x;\n", "__constant__ int x;\n");
   const std::string definition = read_source(owner);
@@ -229,6 +270,12 @@ TEST_F(Plan, FindsTheUploadsThatCudaRefuses) {
   const refused_symbols found = find_refused_symbols({project / "main.cu"});
   EXPECT_EQ(found.getters, std::set<std::string>{"pointer"});
   EXPECT_EQ(found.strings, std::set<std::string>{"sim::x"});
+}
+
+TEST_F(Plan, FindsALookUpByName) {
+  save("main.cu",
+       R"(void f() { cudaGetSymbolAddress((void**)&at(1, 2), "x"); myGetSymbolAddress(); g(1, "y"); })");
+  EXPECT_EQ(find_refused_symbols({project / "main.cu"}).looked_up, std::set<std::string>{"x"});
 }
 
 TEST_F(Plan, AMemberHasTheTimeOfItsArchive) {
