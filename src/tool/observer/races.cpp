@@ -105,7 +105,7 @@ void race_watch::note_replaced(byte_span span, const char* bytes, const clock& a
     if (std::exchange(is_last, false) && differs && !each->was_read &&
         each->from.who.thread != from.who.thread) {
       if (overwritten_.size() == most_overwritten) overwritten_.erase(overwritten_.begin());
-      overwritten_.push_back({each->from, both, {theirs, both.size()}, from.stack});
+      overwritten_.push_back({each->from, both, {theirs, both.size()}, from.stack, from.who.launches != 0});
     }
     if (after.comes_after(each->at)) {
       cut_out(span, each->live);
@@ -182,7 +182,8 @@ std::optional<race> race_watch::race_between_writes(std::string_view value, cons
   return std::nullopt;
 }
 
-// One thread may also set a default, and have another replace it. That happens once, and in different code.
+// One thread may also set a default, and have another replace it. That is in different code, and either
+// happens once or comes from a thread that launches nothing itself.
 std::optional<race> race_watch::race_between_calls(std::string_view value, const pending_read& read) {
   const auto lost = std::find_if(
       overwritten_.begin(), overwritten_.end(),
@@ -196,7 +197,8 @@ std::optional<race> race_watch::race_between_calls(std::string_view value, const
   found->write = own.rival;
   found->other_write = own.from.stack;
   const bool is_same_code = *own.rival == *own.from.stack;
-  return std::exchange(was_overwritten_before_, true) || is_same_code ? found : std::nullopt;
+  const bool is_repeated = std::exchange(was_overwritten_before_, true) && own.is_rival_a_launcher;
+  return is_repeated || is_same_code ? found : std::nullopt;
 }
 
 std::optional<race> race_watch::launch(std::string_view value, const kernel& reader, const kernel_read& read,

@@ -69,6 +69,7 @@ class race_watch {
     byte_span span;
     std::string bytes;
     call_stack rival;
+    bool is_rival_a_launcher;  // its thread has launched kernels too
   };
 
   template <class Test>

@@ -189,6 +189,17 @@ TEST_F(races_test, another_threads_write_between_a_write_and_its_launch) {
   EXPECT_EQ(hazards(), "calls 0:4>5;");
 }
 
+TEST_F(races_test, a_thread_that_launches_nothing_sets_the_value_for_another) {
+  for (int round = 1; round < 4; ++round) {
+    set(a, 0);
+    thread = &second_thread;
+    set(a, round);
+    thread = &first_thread;
+    launch(a);
+  }
+  EXPECT_EQ(hazards(), "");
+}
+
 TEST_F(races_test, threads_that_run_the_same_code_are_found_at_once) {
   for (thread_state* each : {&first_thread, &second_thread}) {
     thread = each;
