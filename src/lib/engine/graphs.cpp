@@ -9,6 +9,7 @@
 #include "engine.hpp"
 #include "nodes.hpp"
 #include "value.hpp"
+#include "write.hpp"
 
 namespace CUCONST_LIB {
 
