@@ -1,5 +1,6 @@
 // The driver cannot list a module's variables, so they are asked for by name. Device code is mangled by the
 // Itanium ABI, on Windows too.
+#include <algorithm>
 #include <cuconst/detail/text_hash.hpp>
 
 #include "registry.hpp"
