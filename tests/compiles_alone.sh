@@ -17,5 +17,5 @@ while IFS= read -rd '' file; do
   fi
   "$CXX" -std=c++17 -Wall -Wextra -Werror -fsyntax-only "${flags[@]}" "$unit" || fail "$file does not compile alone"
   count=$((count + 1))
-done < <(find "$@" -name '*.[ch]pp' ! -name hip.cpp ! -name windows.cpp -print0)
+done < <(find "$@" -name '*.[ch]pp' ! -name '*hip.cpp' ! -name windows.cpp -print0)
 ((count > 0)) || fail "there is no source in $*"
