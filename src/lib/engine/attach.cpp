@@ -36,11 +36,6 @@ module_variable look_up(gpu_context& device, void* module, const module_name& na
   return driver.variable_at(answer[0], answer[1]);
 }
 
-std::shared_ptr<gpu_context> device_of(engine& engine, const in_context& inside) {
-  const std::lock_guard lock(engine.mutex);
-  return (*inside).device;
-}
-
 // Calls visit(inside) in each context that the engine knows, unless it has ended.
 void in_each_context(engine& engine, callback<void, const in_context&> visit) {
   vector<std::shared_ptr<gpu_context>> devices;
@@ -163,16 +158,6 @@ void for_each_found(engine& engine, const attached_module& module,
   // A context that no longer works has no more writes to come.
 }
 
-void wait_for_reads(engine& engine, variable_state& here) {
-  std::unique_ptr<temporary_stream> joint;
-  {
-    const turn mine(engine, here);
-    joint = std::make_unique<temporary_stream>(engine.driver(), here.device->handle);
-    here.queued_reads.order_after(engine.driver(), {joint->handle()}, all_bytes, fence_set::kinds::all);
-  }
-  engine.driver().finish(joint->handle());
-}
-
 // Before a fixed graph can be launched without it. Needs the mutex.
 void keep_for_graphs(engine& engine, const attached_module& module) {
   kept_module& kept = engine.kept_modules[module.loaded.handle];
@@ -193,10 +178,7 @@ void leave(engine& engine, attached_module& module) {
   if (const std::lock_guard lock(engine.mutex); module.is_in_fixed_graph && !module.copies.empty())
     keep_for_graphs(engine, module);
   for (copy* each : module.copies) deactivate(engine, *each);
-  for_each_found(engine, module, [&](variable_state& here) {
-    wait_for_writes(engine, here);
-    if (here.has_queued_reads) wait_for_reads(engine, here);
-  });
+  for_each_found(engine, module, [&](variable_state& here) { wait_for_writes(engine, here, true); });
   for (copy* each : module.copies) retire(engine, *each);
   module.copies.clear();
   const std::lock_guard lock(engine.mutex);
@@ -296,6 +278,8 @@ located locate_attached(gpu_context& device, const copy& about, site& result) {
 
 void give_initial_value(engine& engine, variable_state& here, const vector<const question*>& fresh,
                         const vector<address>& added) {
+  const auto is_attached = [](const question* each) { return each->about.module != nullptr; };
+  if (std::none_of(fresh.begin(), fresh.end(), is_attached)) return;
   const range whole{0, here.size};
   vector<address> attached;
   const found_copy* model = nullptr;
@@ -325,12 +309,12 @@ attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_i
   if (os::has_rival()) fail_with(os::rivalry, code::illegal_state);
   if (loaded.handle == nullptr) fail_because("its handle is null", code::invalid_handle);
   const in_context inside(engine, current_context(engine, caller));
-  std::shared_ptr<gpu_context> home = device_of(engine, inside);
+  std::shared_ptr<gpu_context> home = inside.device();
   void* const module = module_here(engine.driver(), loaded);
   if (module == nullptr) fail_because("it has no code for the current device", code::no_code);
   const vector<namesake> namesakes = namesakes_in(engine, *home, module);
   if (!namesakes.empty() && namesakes[0].found.context != nullptr)
-    home = device_of(engine, in_context(engine, namesakes[0].found.context));
+    home = in_context(engine, namesakes[0].found.context).device();
 
   auto made = std::make_unique<attachment>();
   do {

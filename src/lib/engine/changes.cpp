@@ -53,10 +53,7 @@ std::string find_changed(engine& engine, const target& wanted, address& result) 
   }
   if (!changed.empty()) result = *changed.begin();
   // An attached module may go before the program's call reads it.
-  const auto is_attached = [&](const found_copy* each) {
-    return each->where.start == result && each->module != nullptr;
-  };
-  if (std::none_of(copies.begin(), copies.end(), is_attached) || here.device->is_given_back) return "";
+  if (!is_in_attached_module(here, result) || here.device->is_given_back) return "";
   if (here.view == 0) here.view = here.device->allocate_for_good(here.size);
   here.device->copy_now(here.view + wanted.part.first, result + wanted.part.first, wanted.part.size(),
                         gpu::direction::any);
@@ -144,10 +141,8 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   device.driver.copy(here.view + wanted.part.first, number(among.bytes_of(0)), made.size,
                      gpu::direction::upload, stream.handle);
   const auto is_attached = [](const found_copy& each) { return each.module != nullptr; };
-  if (!stream.is_captured() && std::any_of(here.copies.begin(), here.copies.end(), is_attached)) {
-    here.has_queued_reads = true;
+  if (!stream.is_captured() && std::any_of(here.copies.begin(), here.copies.end(), is_attached))
     here.queued_reads.record(device, stream, all_bytes, fence_set::kinds::none);
-  }
   if (is_large) device.return_pinned(memory, &stream);
   if (staged.room != nullptr) staged.keep_for(stream);
   return true;

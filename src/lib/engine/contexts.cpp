@@ -125,6 +125,11 @@ variable_state& in_context::state_of(variable& shared) const {
   return meant_->state_of(shared);
 }
 
+std::shared_ptr<gpu_context> in_context::device() const {
+  const std::lock_guard lock(engine_.mutex);
+  return meant_->device;
+}
+
 lane::lane(gpu& driver, const in_context& inside, stream_handle stream, bool will_wait)
     : stream_facts(driver.examine(stream)), owner(&*inside), owner_handle(inside.handle()) {
   if (is_captured() && will_wait) {

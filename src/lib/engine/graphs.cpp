@@ -82,9 +82,7 @@ void redirect_gone(engine& engine, const vector<described_node>& nodes) {
 
 void* scatter_kernel_in_graphs(engine& engine, const cuconst_image* caller) {
   if (!engine.has_captured_scatter) return nullptr;
-  const in_context inside(engine, current_context(engine, caller));
-  const std::lock_guard lock(engine.mutex);
-  return (*inside).device->scatter;
+  return in_context(engine, current_context(engine, caller)).device()->scatter;
 }
 
 // Makes the graph right for the copies that exist now, and lists what it writes.

@@ -147,11 +147,7 @@ void preload_context(engine& engine, const in_context& inside, const cuconst_ima
       rethrow_as("preload " + here->shared.title, cause);
     }
   }
-  std::shared_ptr<gpu_context> device;
-  {
-    const std::lock_guard lock(engine.mutex);
-    device = (*inside).device;
-  }
+  const std::shared_ptr<gpu_context> device = inside.device();
   const staging::loan made(*device, 1);
   device->try_to_load_scatter();
 }

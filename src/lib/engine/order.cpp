@@ -277,12 +277,14 @@ void wait_for_writes(variable_state& here) {
   here.device->driver.finish(joint.handle());
 }
 
-void wait_for_writes(engine& engine, variable_state& here) {
+void wait_for_writes(engine& engine, variable_state& here, bool and_reads) {
   std::unique_ptr<temporary_stream> joint;
   {
     const turn mine(engine, here);
     joint.reset(new temporary_stream(here.device->driver, here.device->handle));
     order_after_all(here, {joint->handle()});
+    if (and_reads)
+      here.queued_reads.order_after(here.device->driver, {joint->handle()}, all_bytes, fence_set::kinds::all);
   }
   engine.driver().finish(joint->handle());
 }

@@ -71,7 +71,8 @@ void find_some_copy(engine& engine, variable_state& here, const cuconst_image* c
 // are over.
 void confirm_at_rest(engine& engine, variable_state& here, callback<std::string> look);
 
-// Waits for all that is queued for the variable, with the turn taken only for a moment.
-void wait_for_writes(engine& engine, variable_state& here);
+// Waits for all that is queued for the variable, with the turn taken only for a moment. `and_reads` adds the
+// queued reads of attached modules' copies.
+void wait_for_writes(engine& engine, variable_state& here, bool and_reads = false);
 
 }  // namespace CUCONST_LIB

@@ -243,6 +243,12 @@ const found_copy* found_with_id(const variable_state& here, std::uint64_t id) {
   return at != here.copies.end() && at->id == id ? &*at : nullptr;
 }
 
+bool is_in_attached_module(const variable_state& here, address site) {
+  return std::any_of(here.copies.begin(), here.copies.end(), [&](const found_copy& each) {
+    return each.where.start == site && each.module != nullptr;
+  });
+}
+
 address own_site(const variable_state& here, const void* placeholder, const cuconst_image* caller) {
   require_code(here);
   address best = 0;

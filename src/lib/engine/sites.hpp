@@ -53,6 +53,8 @@ void note_address(engine& engine, const known_address& site, std::size_t size);
 // Null if it has not been found.
 const found_copy* found_with_id(const variable_state& here, std::uint64_t id);
 
+bool is_in_attached_module(const variable_state& here, address site);
+
 // Of the placeholder's copy, or else of the one that is least likely to be unloaded. Throws a failure if
 // there is none.
 address own_site(const variable_state& here, const void* placeholder, const cuconst_image* caller);

@@ -124,7 +124,6 @@ struct variable_state : device_state {
   bool kernels_may_write = false;  // it is not known to be __constant__
   value_record value;
   send_buffers buffers;
-  std::atomic<bool> has_queued_reads{false};
   std::atomic<bool> had_unclear_read{false};     // a queued one, which could not fail
   std::atomic<std::uint64_t> writing_stream{0};  // of the last write, unless that has been waited for
 

@@ -141,10 +141,7 @@ void provide_spare(engine& engine, variable_state& here, bool is_needed) {
 }
 
 address lasting_site(engine& engine, variable_state& here, address own) {
-  const auto is_attached = [&](const found_copy& each) {
-    return each.where.start == own && each.module != nullptr;
-  };
-  if (std::none_of(here.copies.begin(), here.copies.end(), is_attached)) return own;
+  if (!is_in_attached_module(here, own)) return own;
   provide_spare(engine, here, true);
   return here.spare != 0 ? here.spare : own;
 }

@@ -133,5 +133,18 @@ status transfer(const ends& of, family caller, int how, stream_t stream, status 
   return transfer(of, route(caller, how, stream), caller, program_call(make, of));
 }
 
+// `kernel` is a kernel's host function, or null for one of this image's. The route has no stream if the call
+// only names the kernel.
+template <class... Parameters, class... Arguments>
+status launch_by_engine(const void* kernel, void* runnable, const cuconst_route& path, family caller,
+                        status (*real)(Parameters...), Arguments&... arguments) {
+  const auto make = [&] { return real(arguments...); };
+  program_call call(make);
+  return call.conclude(serving_table().launch(kernel, runnable, &path, &call), caller);
+}
+
+// The route of a call that only names a kernel.
+inline cuconst_route only_naming() { return {nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE}; }
+
 }  // namespace wrappers
 }  // namespace CUCONST_LIB

@@ -69,12 +69,9 @@ status set_any_node(const graph_step& step, family caller, any_node*& node, stat
     return around({CUCONST_UPDATE_CHILD, node->kernel_or_child, step.runnable, nullptr}, {}, caller, real,
                   arguments...);
 
-  const auto make = [&] { return real(arguments...); };
-  program_call call(make);
-  const cuconst_route only_names{nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE};
   if (node->type == any_node::kernel_type)
-    return call.conclude(serving_table().launch(node->kernel_or_child, nullptr, &only_names, &call), caller);
-  status result = make();
+    return launch_by_engine(node->kernel_or_child, nullptr, only_naming(), caller, real, arguments...);
+  status result = real(arguments...);
   const bool has_bodies =
       result == success && node->type == any_node::conditional_type && step.step == CUCONST_ADD_NODE;
   for (unsigned i = 0; has_bodies && i < node->conditional.count; ++i)

@@ -5,16 +5,6 @@ namespace CUCONST_LIB {
 namespace wrappers {
 namespace {
 
-// `kernel` is a kernel's host function, or null for one of this image's. The route has no stream if the call
-// only names the kernel.
-template <class... Parameters, class... Arguments>
-status launch_by_engine(const void* kernel, void* runnable, const cuconst_route& path, family caller,
-                        status (*real)(Parameters...), Arguments&... arguments) {
-  const auto make = [&] { return real(arguments...); };
-  program_call call(make);
-  return call.conclude(serving_table().launch(kernel, runnable, &path, &call), caller);
-}
-
 // The engine's `launch` for the usual case: the kernel's image is ready, and no write is in the gate.
 template <class... Parameters, class... Arguments>
 __attribute__((always_inline)) inline status launch_kernel(const void* kernel, const cuconst_route& path,
@@ -65,10 +55,10 @@ using kernel_node_t = CUCONST_DETAIL_GPU(KernelNodeParams);
   CUCONST_GRAPH_LAUNCH(api##GraphLaunch##ptsz, zero)
 CUCONST_FOR_RUNTIME_STREAMS(CUCONST_RUNTIME_LAUNCHES)
 
-#define CUCONST_NAMING(name, kernel, parameters, arguments)                                                 \
-  CUCONST_WRAP(name, parameters,                                                                            \
-               return launch_by_engine(kernel, nullptr, {nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE}, \
-                                       legacy, real, CUCONST_LIST arguments))
+#define CUCONST_NAMING(name, kernel, parameters, arguments) \
+  CUCONST_WRAP(                                             \
+      name, parameters,                                     \
+      return launch_by_engine(kernel, nullptr, only_naming(), legacy, real, CUCONST_LIST arguments))
 #define CUCONST_KERNEL_OF(node) ((node) != nullptr ? (node)->func : nullptr)
 #define CUCONST_NAMINGS(api)                                                                               \
   CUCONST_NAMING(api##GetFuncBySymbol, function, (void* result, const void* function), (result, function)) \

@@ -48,14 +48,6 @@ static_assert(offsetof(typed_node, copy.of) == offsetof(hipGraphNodeParams, memc
 
 namespace {
 
-template <class... Parameters, class... Arguments>
-status launch_in_engine(const void* kernel, const cuconst_route& path, status (*real)(Parameters...),
-                        Arguments&... arguments) {
-  const auto make = [&] { return real(arguments...); };
-  program_call call(make);
-  return call.conclude(serving_table().launch(kernel, nullptr, &path, &call), legacy);
-}
-
 cuconst_route route_in(const launch_shape* shape) {
   return route(legacy, CUCONST_IN_ORDER, shape != nullptr ? shape->stream : nullptr);
 }
@@ -69,8 +61,7 @@ status set_typed_node(const graph_step& step, typed_node* node, status (*real)(P
   if (type == hipGraphNodeTypeMemset)
     return around(step, {somewhere_after(&node->filled)}, legacy, real, arguments...);
   if (type != hipGraphNodeTypeKernel) return real(arguments...);
-  return launch_in_engine(node->kernel.func, {nullptr, CUCONST_IN_ORDER, &CUCONST_DETAIL_IMAGE}, real,
-                          arguments...);
+  return launch_by_engine(node->kernel.func, nullptr, only_naming(), legacy, real, arguments...);
 }
 
 }  // namespace
@@ -86,15 +77,17 @@ CUCONST_WRAP(hipMemcpyAtoD, (void* to, void* from, size_t offset, size_t count),
                              count))
 
 CUCONST_WRAP(hipLaunchKernelExC, (const launch_shape* shape, const void* function, void** arguments),
-             return launch_in_engine(function, route_in(shape), real, shape, function, arguments))
+             return launch_by_engine(function, nullptr, route_in(shape), legacy, real, shape, function,
+                                     arguments))
 CUCONST_WRAP(hipDrvLaunchKernelEx,
              (const launch_shape* shape, void* function, void** arguments, void** extra),
-             return launch_in_engine(nullptr, route_in(shape), real, shape, function, arguments, extra))
+             return launch_by_engine(nullptr, nullptr, route_in(shape), legacy, real, shape, function,
+                                     arguments, extra))
 CUCONST_WRAP(hipModuleLaunchCooperativeKernel,
              (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,
               unsigned block_z, unsigned shared, stream_t stream, void** arguments),
-             return launch_in_engine(nullptr, route(legacy, CUCONST_IN_ORDER, stream), real, function, x, y,
-                                     z, block_x, block_y, block_z, shared, stream, arguments))
+             return launch_by_engine(nullptr, nullptr, route(legacy, CUCONST_IN_ORDER, stream), legacy, real,
+                                     function, x, y, z, block_x, block_y, block_z, shared, stream, arguments))
 
 // Changing a graph's node takes no context, and passing one is harmless.
 #define CUCONST_NEWER_HIP_NODES(api, front, back, step, parameters, arguments)                         \
