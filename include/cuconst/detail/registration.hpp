@@ -21,6 +21,7 @@
 #include <cuconst/detail/declaration.h>
 
 #include <cuconst/detail/config.hpp>
+#include <cuconst/detail/no_extern.hpp>
 #include <cuconst/detail/signature.hpp>
 #include <cuconst/detail/startup.hpp>
 
@@ -133,6 +134,7 @@ struct scope_ {
 // Any type will do, since CUDA's own calls, which the program already makes, send any type as bytes.
 #define CUCONST_DETAIL_SHARE(number, ...)              \
   CUCONST_DETAIL_CHECK(number, decltype(__VA_ARGS__)); \
+  CUCONST_DETAIL_NO_EXTERN(number, __VA_ARGS__)        \
   CUCONST_DETAIL_REGISTER(number, 0, __VA_ARGS__)
 
 // A struct that is first mentioned in passing belongs to the enclosing namespace. In a class, the definition

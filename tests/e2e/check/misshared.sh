@@ -10,8 +10,9 @@ cat >fluid/params.cuh <<'CODE'
 #include <cuconst/declare.hpp>
 static __constant__ int steps;  // of the fluid
 CUCONST_SHARE(steps);
-extern __constant__ int level;
-CUCONST_SHARE(level);
+namespace tank { extern __constant__ int level; }  // at global scope it would not compile
+CUCONST_SHARE(tank::level);
+using tank::level;
 CODE
 sed 's/fluid/solid/; /level/d' fluid/params.cuh >solid/params.cuh
 cat >fluid/fluid.cu <<'CODE'
@@ -31,22 +32,22 @@ cuda fluid/fluid.o solid/solid.o "${shared_library[@]}" -o app
 
 check_json app
 expect_same_in_full app
-expect_findings "shared-extern error level" "merged error steps"
-expect_json '.findings[1].message | contains("fluid/params.cuh and solid/params.cuh")'
+expect_findings "merged error steps" "shared-extern error tank::level"
+expect_json '.findings[0].message | contains("fluid/params.cuh and solid/params.cuh")'
 
 # A copy of one header, as in an installed tree, is the same header however it was saved.
 { printf '\xef\xbb\xbf' && sed 's/$/\r/' fluid/params.cuh; } >solid/params.cuh
 check_json app
-expect_findings "shared-extern error level"
+expect_findings "shared-extern error tank::level"
 expect_json '.summary.partly_judged == {}'
 
 rm solid/params.cuh
 check_json app
-expect_findings "shared-extern error level"
+expect_findings "shared-extern error tank::level"
 expect_json '.summary.partly_judged == {"missing_header": 1}'
 
 # With -rdc and a definition, the extern is right.
-echo '__constant__ int level;' >level.cu
+echo 'namespace tank { __constant__ int level; }' >level.cu
 cuda -std=c++17 -g -Iinclude -rdc=true -c fluid/fluid.cu level.cu
 check_json fluid.o level.o
 expect_findings
