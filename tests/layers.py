@@ -18,7 +18,7 @@ INCLUDE_FOLDERS = ["src", "include"]
 # Every source file under these must belong to a layer.
 COVERED = ["include/", "src/lib/", "src/names/", "src/tool/"]
 
-COMMON = ["include/", "src/lib/failure.", "src/lib/containers.", "src/lib/shortcuts."]
+COMMON = ["include/", "src/lib/failure.", "src/lib/containers.", "src/lib/pointers.", "src/lib/shortcuts."]
 
 TOOL_COMMON = ["src/names/", "src/tool/util/"]
 ELF_READERS = ("src/tool/elf/", "src/tool/device/cubin.cpp", "src/tool/inputs/input.", "src/tool/inputs/search_path.")
@@ -30,6 +30,7 @@ LAYERS: dict[str, list[str]] = {
     "src/names/": ["include/"],
     "src/lib/failure.": ["include/"],
     "src/lib/containers.": ["src/lib/failure."],
+    "src/lib/pointers.": ["src/lib/containers."],
     "src/lib/shortcuts.": ["src/lib/failure."],
     "src/lib/wrappers/": COMMON,
     "src/lib/os/": COMMON,
@@ -86,7 +87,7 @@ SEAMS = [
     Seam(
         what="a compiler's macro or attribute",
         within="include/",
-        allowed=tuple(f"include/cuconst/detail/{name}.hpp" for name in ("config", "signature", "startup")),
+        allowed=tuple(f"include/cuconst/detail/{name}.hpp" for name in ("config", "no_extern", "signature", "startup")),
         pattern=r"__attribute__|__declspec|__builtin_|__(clang|GNUC|CUDACC|CUDACC_RDC|HIP|PRETTY_FUNCTION)__|_MSC_VER",
         example="#ifdef __clang__",
     ),
