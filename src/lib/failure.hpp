@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstdio>
 #include <mutex>
-#include <set>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 #include <cuconst/detail/abi.h>
@@ -78,9 +78,12 @@ inline void warn(std::string message) {
   std::fprintf(stderr, "cuconst: %s\n", message.c_str());
 }
 
-// The keys of warn_once.
-inline std::set<std::string>& said_already() {
-  static auto* const keys = new std::set<std::string>;
+// The one kind of table by name. containers.hpp says why there is only one.
+using name_map = std::unordered_map<std::string, std::size_t>;
+
+// How often warn_once has had each key.
+inline name_map& said_already() {
+  static auto* const keys = new name_map;
   return *keys;
 }
 
@@ -88,7 +91,7 @@ inline std::set<std::string>& said_already() {
 inline void warn_once(const std::string& key, const std::string& message) {
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
-  if (said_already().insert(key).second) warn(message);
+  if (said_already()[key]++ == 0) warn(message);
 }
 
 // Runs what may not throw, such as the work of a static constructor, and reports its failure.

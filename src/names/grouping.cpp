@@ -28,17 +28,46 @@ std::size_t grouping::begin_group() {
   return is_loaded_.size() - 1;
 }
 
+std::size_t grouping::first_spelled(const std::string& spelling) const {
+  const auto found = by_spelling_.find(spelling);
+  return found != by_spelling_.end() ? found->second : none;
+}
+
+// Each file repeats its headers' macros in the same order. Guessing so saves a search, which in a large
+// program misses the processor's caches.
+std::size_t grouping::repeat_of(const origin& next) const {
+  std::size_t at = last_ != none ? members_[last_].successor : none;
+  if (at != none && is_repeat(members_[at].from, next)) return at;
+  at = first_spelled(without_spaces(next.name));
+  while (at != none && !is_repeat(members_[at].from, next)) at = members_[at].next_namesake;
+  return at;
+}
+
+void grouping::append(const std::string& spelling, const member& added) {
+  std::size_t at = first_spelled(spelling);
+  members_.push_back(added);
+  while (at != none && members_[at].next_namesake != none) at = members_[at].next_namesake;
+  (at == none ? by_spelling_[spelling] : members_[at].next_namesake) = members_.size() - 1;
+}
+
+void grouping::note_turn(std::size_t index) {
+  if (last_ != none) members_[last_].successor = index;
+  last_ = index;
+}
+
 grouping::verdict grouping::add(const origin& next, std::size_t unless_sure) {
-  const std::string by_compiler = without_spaces(next.name);
-  for (const member& each : by_spelling_[by_compiler]) {
-    if (is_repeat(each.from, next)) return {each.group, ""};
+  if (const std::size_t known = repeat_of(next); known != none) {
+    note_turn(known);
+    return {members_[known].group, ""};
   }
 
+  const std::string by_compiler = without_spaces(next.name);
   const std::string by_macro = as_written(next);
   std::size_t group = none;
   const member* doubtful = nullptr;
   for (const std::string* spelling : {&by_compiler, &by_macro}) {
-    for (const member& namesake : by_spelling_[*spelling]) {
+    for (std::size_t at = first_spelled(*spelling); at != none; at = members_[at].next_namesake) {
+      const member& namesake = members_[at];
       const relation found = relate(namesake.from, next);
       const bool is_reload =
           is_loaded_[namesake.group] == 0 && (!found.is_one || namesake.from.file == next.file);
@@ -53,18 +82,18 @@ grouping::verdict grouping::add(const origin& next, std::size_t unless_sure) {
   if (group == none && doubtful != nullptr) return {doubtful->group, explain_doubt(doubtful->from, next)};
   if (group == none) group = begin_group();
 
-  by_spelling_[by_compiler].push_back({next, group});
-  if (by_macro != by_compiler) by_spelling_[by_macro].push_back({next, group});
+  append(by_compiler, {next, group});
+  note_turn(members_.size() - 1);
+  if (by_macro != by_compiler) append(by_macro, {next, group});
   return {group, ""};
 }
 
 std::vector<std::size_t> grouping::named(std::string_view name) const {
   if (name.substr(0, 2) == "::") name.remove_prefix(2);
   std::vector<std::size_t> groups;
-  const auto found = by_spelling_.find(without_spaces(name));
-  if (found == by_spelling_.end()) return groups;
-  for (const member& each : found->second) {
-    if (std::find(groups.begin(), groups.end(), each.group) == groups.end()) groups.push_back(each.group);
+  for (std::size_t at = first_spelled(without_spaces(name)); at != none; at = members_[at].next_namesake) {
+    const std::size_t group = members_[at].group;
+    if (std::count(groups.begin(), groups.end(), group) == 0) groups.push_back(group);
   }
   return groups;
 }

@@ -36,11 +36,19 @@ class grouping {
   struct member {
     origin from;
     std::size_t group;
+    std::size_t next_namesake = none;
+    std::size_t successor = none;  // the macro that came after it last time
   };
 
-  std::unordered_map<std::string, std::vector<member>>
-      by_spelling_;        // the distinct macros that are not in doubt
-  std::string is_loaded_;  // a flag for each group
+  std::size_t first_spelled(const std::string& spelling) const;
+  std::size_t repeat_of(const origin& next) const;
+  void append(const std::string& spelling, const member& added);
+  void note_turn(std::size_t index);
+
+  std::vector<member> members_;  // the distinct macros that are not in doubt, once for each spelling
+  std::unordered_map<std::string, std::size_t> by_spelling_;  // the first of each list of namesakes
+  std::size_t last_ = none;                                   // the member that was added or repeated last
+  std::string is_loaded_;                                     // a flag for each group
 };
 
 }  // namespace CUCONST_DETAIL_HIDDEN

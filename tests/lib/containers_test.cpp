@@ -1,5 +1,6 @@
-// The library's own containers, against the standard ones.
+// The library's own containers and pointers, against the standard ones.
 #include "lib/containers.hpp"
+#include "lib/pointers.hpp"
 
 #include <gtest/gtest.h>
 
@@ -47,5 +48,28 @@ TEST(Containers, AMapKeepsItsOrderAndDestroysEachValue) {
   ours.erase(99);
   EXPECT_EQ(ours.size() * 10 + ours.count(10), 21U);
   ours = {};
+  EXPECT_EQ(counted.use_count(), 1);
+}
+
+TEST(Containers, ASetSaysWhetherItChanged) {
+  cuconst_lib::number_set ours{7};
+  EXPECT_TRUE(ours.insert(3));
+  EXPECT_FALSE(ours.insert(7));
+  EXPECT_FALSE(ours.erase(5));
+  EXPECT_TRUE(ours.erase(3) && ours.erase(7) && ours.empty());
+}
+
+TEST(Pointers, TheLastOwnerDestroysTheItem) {
+  const auto counted = std::make_shared<int>();
+  cuconst_lib::unique_ptr first(new auto(counted));
+  cuconst_lib::unique_ptr second(new auto(counted));
+  second = std::move(first);
+  EXPECT_EQ(counted.use_count(), 2);
+
+  cuconst_lib::shared_ptr shared(second.release());
+  cuconst_lib::token last = shared.as_token();
+  shared = nullptr;
+  EXPECT_EQ(counted.use_count(), 2);
+  last = nullptr;
   EXPECT_EQ(counted.use_count(), 1);
 }

@@ -38,7 +38,7 @@ module_variable look_up(gpu_context& device, void* module, const module_name& na
 
 // Calls visit(inside) in each context that the engine knows, unless it has ended.
 void in_each_context(engine& engine, callback<void, const in_context&> visit) {
-  vector<std::shared_ptr<gpu_context>> devices;
+  vector<shared_ptr<gpu_context>> devices;
   {
     const std::lock_guard lock(engine.mutex);
     for (const auto& each : engine.contexts) devices.push_back(each->device);
@@ -106,7 +106,7 @@ const namesake& choose(const vector<const namesake*>& candidates) {
 }
 
 // Adds all the copies or none, and lists their variables. Needs `changing`.
-vector<const variable*> add_copies(engine& engine, const std::shared_ptr<attached_module>& module,
+vector<const variable*> add_copies(engine& engine, const shared_ptr<attached_module>& module,
                                    const vector<namesake>& namesakes) {
   map<address, vector<const namesake*>> by_site;
   for (const namesake& each : namesakes) by_site[each.found.where.start].push_back(&each);
@@ -126,10 +126,10 @@ vector<const variable*> add_copies(engine& engine, const std::shared_ptr<attache
 }
 
 // The handle of a module that has ended with its context may come back for another.
-std::shared_ptr<attached_module> record_of(engine& engine, const cuconst_loaded& loaded,
-                                           const std::shared_ptr<gpu_context>& home) {
+shared_ptr<attached_module> record_of(engine& engine, const cuconst_loaded& loaded,
+                                      const shared_ptr<gpu_context>& home) {
   const std::lock_guard lock(engine.mutex);
-  std::shared_ptr<attached_module>& known = engine.attached[loaded.handle];
+  shared_ptr<attached_module>& known = engine.attached[loaded.handle];
   if (known == nullptr || known->home != home) {
     known.reset(new attached_module);
     known->loaded = loaded;
@@ -279,12 +279,12 @@ located locate_attached(gpu_context& device, const copy& about, site& result) {
 void give_initial_value(engine& engine, variable_state& here, const vector<const question*>& fresh,
                         const vector<address>& added) {
   const auto is_attached = [](const question* each) { return each->about.module != nullptr; };
-  if (std::none_of(fresh.begin(), fresh.end(), is_attached)) return;
+  if (!any(fresh, is_attached)) return;
   const range whole{0, here.size};
   vector<address> attached;
   const found_copy* model = nullptr;
   for (const question* each : fresh) {
-    if (std::find(added.begin(), added.end(), each->found.where.start) == added.end()) continue;
+    if (!has(added, each->found.where.start)) continue;
     if (each->about.module != nullptr) attached.push_back(each->found.where.start);
     if (each->about.module == nullptr) model = &each->found;
   }
@@ -309,14 +309,14 @@ attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_i
   if (os::has_rival()) fail_with(os::rivalry, code::illegal_state);
   if (loaded.handle == nullptr) fail_because("its handle is null", code::invalid_handle);
   const in_context inside(engine, current_context(engine, caller));
-  std::shared_ptr<gpu_context> home = inside.device();
+  shared_ptr<gpu_context> home = inside.device();
   void* const module = module_here(engine.driver(), loaded);
   if (module == nullptr) fail_because("it has no code for the current device", code::no_code);
   const vector<namesake> namesakes = namesakes_in(engine, *home, module);
   if (!namesakes.empty() && namesakes[0].found.context != nullptr)
     home = in_context(engine, namesakes[0].found.context).device();
 
-  auto made = std::make_unique<attachment>();
+  unique_ptr made(new attachment());
   do {
     made->module = record_of(engine, loaded, loaded.is_library != 0 ? nullptr : home);
   } while (!join(engine, *made, namesakes, caller));
@@ -326,13 +326,13 @@ attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_i
 }
 
 void detach(engine& engine, attachment* ended) {
-  const std::unique_ptr<attachment> owned(ended);
+  const unique_ptr<attachment> owned(ended);
   const std::lock_guard lock(ended->module->changing);
   if (--ended->module->attachments == 0) leave(engine, *ended->module);
 }
 
 bool before_unloading(engine& engine, void* handle) {
-  std::shared_ptr<attached_module> module;
+  shared_ptr<attached_module> module;
   {
     const std::lock_guard lock(engine.mutex);
     if (engine.attached.count(handle) != 0) module = engine.attached[handle];

@@ -19,18 +19,17 @@ std::string find_changed(engine& engine, const target& wanted, address& result) 
   vector<const found_copy*> copies;
   vector<address> sites;
   for (const found_copy& each : here.copies) {
-    if (each.where.start == 0 || std::find(sites.begin(), sites.end(), each.where.start) != sites.end())
-      continue;
+    if (each.where.start == 0 || has(sites, each.where.start)) continue;
     copies.push_back(&each);
     sites.push_back(each.where.start);
   }
   // The one that was named may have gone since.
   if (sites.empty()) return "the last module that had it has gone";
-  if (std::find(sites.begin(), sites.end(), result) == sites.end() && result != here.spare) result = sites[0];
+  if (!has(sites, result) && result != here.spare) result = sites[0];
   const bool needs_authority = here.value.on_device.overlaps(wanted.part);
   if (needs_authority) sites.push_back(authority(here));
 
-  std::set<address> changed;
+  vector<address> changed;
   bool is_unclear = false;
   bytes unchanged;
   download_each(*here.device, sites, wanted.part, [&](const range& stretch, const std::byte* data) {
@@ -41,17 +40,17 @@ std::string find_changed(engine& engine, const target& wanted, address& result) 
       if (!unchanged_bytes(here, *copies[i], stretch, on_device, unchanged.data())) {
         is_unclear |= std::memcmp(data, data + i * size, size) != 0;
       } else if (std::memcmp(unchanged.data(), data + i * size, size) != 0) {
-        changed.insert(sites[i]);
+        if (!has(changed, sites[i])) changed.push_back(sites[i]);
       }
     }
   });
   if (is_unclear)
     return "its copies differ, and its initial value is not known; write it before the first launch";
   if (changed.size() > 1) {
-    return "kernels changed several of its copies, in " + unit_of(engine, here, *changed.begin()) +
-           " and in " + unit_of(engine, here, *changed.rbegin()) + cure;
+    return "kernels changed several of its copies, in " + unit_of(engine, here, changed.front()) +
+           " and in " + unit_of(engine, here, changed.back()) + cure;
   }
-  if (!changed.empty()) result = *changed.begin();
+  if (!changed.empty()) result = changed.front();
   // An attached module may go before the program's call reads it.
   if (!is_in_attached_module(here, result) || here.device->is_given_back) return "";
   if (here.view == 0) here.view = here.device->allocate_for_good(here.size);
@@ -67,8 +66,7 @@ struct choice {
   std::uint64_t stream;
   std::size_t copies;
   std::size_t size;
-  const vector<std::shared_ptr<attached_module>>* modules =
-      nullptr;  // in a graph: that of each copy, or null
+  const vector<shared_ptr<attached_module>>* modules = nullptr;  // in a graph: that of each copy, or null
 
   // Such a copy is no longer written, so it would pass for changed.
   bool has_left(std::size_t site) const {
@@ -100,10 +98,10 @@ void choose_changed(void* data) {
   if (chosen != nullptr) std::memcpy(among.bytes_of(0), chosen, among.size);
 }
 
-std::shared_ptr<vector<std::shared_ptr<attached_module>>> modules_of_sites(const variable_state& here) {
-  map<address, std::shared_ptr<attached_module>> by_start;
+shared_ptr<vector<shared_ptr<attached_module>>> modules_of_sites(const variable_state& here) {
+  map<address, shared_ptr<attached_module>> by_start;
   for (const found_copy& each : here.copies) by_start[each.where.start] = each.module;
-  auto modules = std::make_shared<vector<std::shared_ptr<attached_module>>>();
+  shared_ptr modules(new vector<shared_ptr<attached_module>>);
   for (const site& each : here.sites) modules->push_back(by_start[each.start]);
   return modules;
 }
@@ -128,7 +126,7 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   if (stream.is_captured()) {
     const auto modules = modules_of_sites(here);
     made.modules = modules.get();
-    memory = engine.storage.keep(here.device, stream.graph, {note_graph_read(here), modules}, room,
+    memory = engine.storage.keep(here.device, stream.graph, {note_graph_read(here), modules.as_token()}, room,
                                  memory_kind::pinned);
   }
   choice& among = *new (reinterpret_cast<void*>(memory)) choice(made);
@@ -141,7 +139,7 @@ bool try_to_queue(engine& engine, const target& wanted, const lane& stream, cons
   device.driver.copy(here.view + wanted.part.first, number(among.bytes_of(0)), made.size,
                      gpu::direction::upload, stream.handle);
   const auto is_attached = [](const found_copy& each) { return each.module != nullptr; };
-  if (!stream.is_captured() && std::any_of(here.copies.begin(), here.copies.end(), is_attached))
+  if (!stream.is_captured() && any(here.copies, is_attached))
     here.queued_reads.record(device, stream, all_bytes, fence_set::kinds::none);
   if (is_large) device.return_pinned(memory, &stream);
   if (staged.room != nullptr) staged.keep_for(stream);

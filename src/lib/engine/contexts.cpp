@@ -34,7 +34,7 @@ context& meet_context(engine& engine, context_handle handle, std::uint64_t id) {
     // The handle of a context that the program has destroyed may come back for another.
     const bool is_reused = named.meant != nullptr && !named.meant->device->facts.is_primary;
     meant = facts.is_primary ? engine.by_device[facts.device] : is_reused ? named.meant : nullptr;
-    if (meant == nullptr) meant = engine.contexts.push_back(std::make_unique<context>()).get();
+    if (meant == nullptr) meant = engine.contexts.push_back(unique_ptr(new context())).get();
     if (facts.is_primary) engine.by_device[facts.device] = meant;
     if (meant->device != nullptr) {
       meant->device->has_ended = meant->was_reset = true;
@@ -78,7 +78,7 @@ gpu& engine::driver() {
   }
   gpu* known = opened.load(std::memory_order_acquire);
   if (known != nullptr) return *known;
-  std::unique_ptr<gpu> made(gpu::open());
+  unique_ptr<gpu> made(gpu::open());
   if (!opened.compare_exchange_strong(known, made.get())) return *known;
   own_shortcuts.ask_context = made->context_function();
   if (on_opening != nullptr) on_opening(*made);
@@ -125,7 +125,7 @@ variable_state& in_context::state_of(variable& shared) const {
   return meant_->state_of(shared);
 }
 
-std::shared_ptr<gpu_context> in_context::device() const {
+shared_ptr<gpu_context> in_context::device() const {
   const std::lock_guard lock(engine_.mutex);
   return meant_->device;
 }

@@ -15,7 +15,7 @@ class in_context {
   context& operator*() const { return *meant_; }
   context_handle handle() const { return handle_; }  // which may be a green context's
   variable_state& state_of(variable& shared) const;
-  std::shared_ptr<gpu_context> device() const;  // of its present life
+  shared_ptr<gpu_context> device() const;  // of its present life
 
  private:
   engine& engine_;

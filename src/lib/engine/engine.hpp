@@ -16,7 +16,7 @@ void close_image(engine& engine, const cuconst_image& stub);
 
 // attach.cpp. `before_unloading` says whether the module may go.
 struct attachment {
-  std::shared_ptr<attached_module> module;
+  shared_ptr<attached_module> module;
   vector<const variable*> joined;
 };
 attachment* attach(engine& engine, const cuconst_loaded& loaded, const cuconst_image* caller);

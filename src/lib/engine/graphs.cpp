@@ -28,8 +28,8 @@ struct runnable {
   // These follow from the writes.
   vector<target> targets;
   token_set tokens;
-  vector<std::shared_ptr<gpu_context>> devices;  // of the targets
-  std::uint64_t sites_version = 0;               // the sum of theirs, when `missed` was listed
+  vector<shared_ptr<gpu_context>> devices;  // of the targets
+  std::uint64_t sites_version = 0;          // the sum of theirs, when `missed` was listed
   vector<missed_site> missed;
 };
 
@@ -66,7 +66,7 @@ void redirect_gone(engine& engine, const vector<described_node>& nodes) {
     const turn mine(engine, here);
     for (const address gone : here.gone) {
       const auto is_back = [&](const site& now) { return now.start == gone; };
-      if (std::any_of(here.sites.begin(), here.sites.end(), is_back)) continue;
+      if (any(here.sites, is_back)) continue;
       if (here.sink == 0) here.sink = here.device->allocate_for_good(here.size);
       twins[gone + to.offset].push_back(each).facts.targets[0] = here.sink + to.offset;
     }
@@ -110,14 +110,14 @@ vector<node_write> mend_and_list(engine& engine, const cuconst_graph_call& asked
   return writes;
 }
 
-std::shared_ptr<runnable> find_runnable(engine& engine, runnable_handle handle) {
+shared_ptr<runnable> find_runnable(engine& engine, runnable_handle handle) {
   const std::lock_guard lock(engine.mutex);
   const auto found = engine.runnables.find(handle);
   return found != engine.runnables.end() ? found->second : nullptr;
 }
 
 // Works out the rest from the writes.
-void remember(engine& engine, runnable_handle handle, const std::shared_ptr<runnable>& made) {
+void remember(engine& engine, runnable_handle handle, const shared_ptr<runnable>& made) {
   map<variable_state*, range> parts;
   bool writes_plugin = false;
   for (const node_write& each : made->writes) {
@@ -142,7 +142,7 @@ void remember(engine& engine, runnable_handle handle, const std::shared_ptr<runn
 }
 
 void forget(engine& engine, runnable_handle handle) {
-  const std::shared_ptr<runnable> gone = find_runnable(engine, handle);
+  const shared_ptr<runnable> gone = find_runnable(engine, handle);
   if (gone == nullptr) return;
   {
     const std::lock_guard lock(engine.mutex);
@@ -160,9 +160,9 @@ void forget(engine& engine, runnable_handle handle) {
 // the same site as before.
 void take_update(engine& engine, runnable_handle handle, vector<node_write> writes, bool is_whole,
                  const cuconst_image* caller) {
-  std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  shared_ptr<runnable> known = find_runnable(engine, handle);
   if (known == nullptr && writes.empty()) return;
-  if (known == nullptr) known = std::make_shared<runnable>();
+  if (known == nullptr) known.reset(new runnable());
   const auto is_same = [](const node_write& left, const node_write& right) {
     return left.site.start == right.site.start && left.site.copy_id == right.site.copy_id;
   };
@@ -183,7 +183,7 @@ void take_update(engine& engine, runnable_handle handle, vector<node_write> writ
 // A write has a node for each copy, so a graph that is made again after copies came or went has another
 // shape.
 void explain_refused_update(engine& engine, runnable_handle handle, const vector<node_write>& writes) {
-  const std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  const shared_ptr<runnable> known = find_runnable(engine, handle);
   if (known == nullptr) return;
   map<variable_state*, word_map> sites[2];
   for (const node_write& each : known->writes) sites[0][each.written.here][each.site.start] = 1;
@@ -214,7 +214,7 @@ int instantiate(engine& engine, const cuconst_graph_call& asked) {
   }
   forget(engine, *asked.runnable);  // an earlier one with this handle may have been destroyed unseen
   if (writes.empty()) return 0;
-  const auto made = std::make_shared<runnable>();
+  const shared_ptr made(new runnable());
   made->graph = asked.graph;
   made->writes = std::move(writes);
   remember(engine, *asked.runnable, made);
@@ -226,19 +226,19 @@ int change(engine& engine, const cuconst_graph_call& asked) {
   vector<node_write> writes;
   const int status = change_node(engine, asked, changed, writes);
   if (status != 0 || asked.runnable == nullptr || changed.empty()) return status;
-  std::shared_ptr<runnable> known = find_runnable(engine, *asked.runnable);
+  shared_ptr<runnable> known = find_runnable(engine, *asked.runnable);
   if (known == nullptr && writes.empty()) return 0;
   if (known == nullptr) {
-    known = std::make_shared<runnable>();
+    known.reset(new runnable());
     // Its graph is not known, so that cannot be kept.
     keep_plugins_for_graph(engine, writes[0].written.here->shared, asked.caller);
     for (node_write& each : writes) each.node = nullptr;
   }
   // A twin that is no longer needed has been disabled, and an update must undo that.
-  std::set<address> in_use{number(*asked.node)};
+  number_set in_use{number(*asked.node)};
   for (const node_write& each : writes) in_use.insert(number(each.node));
   for (const node_write& each : known->writes) {
-    const bool is_changed = std::find(changed.begin(), changed.end(), each.node) != changed.end();
+    const bool is_changed = has(changed, each.node);
     if (!is_changed || in_use.count(number(each.node)) == 0) writes.push_back(each).is_off |= is_changed;
   }
   known->writes = std::move(writes);
@@ -248,15 +248,14 @@ int change(engine& engine, const cuconst_graph_call& asked) {
 
 // The twins that are in use follow the program's node.
 void follow_enabling(engine& engine, runnable_handle handle, node_handle node) {
-  const std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  const shared_ptr<runnable> known = find_runnable(engine, handle);
   graph_editor& editor = editor_of(engine);
   const bool is_enabled = editor.is_enabled(handle, node);
   for (node_handle twin : twins_with(engine, node)) {
     const auto is_in_use = [&](const node_write& each) {
       return (each.node == twin || each.node == nullptr) && !each.is_off;
     };
-    if (twin != node &&
-        (known == nullptr || std::any_of(known->writes.begin(), known->writes.end(), is_in_use)))
+    if (twin != node && (known == nullptr || any(known->writes, is_in_use)))
       editor.enable(handle, twin, is_enabled);
   }
 }
@@ -334,7 +333,7 @@ void follow_sites(engine& engine, runnable_handle handle, runnable& known) {
 }  // namespace
 
 int launch_runnable(engine& engine, runnable_handle handle, const cuconst_route& path, callback<int> launch) {
-  const std::shared_ptr<runnable> known = find_runnable(engine, handle);
+  const shared_ptr<runnable> known = find_runnable(engine, handle);
   if (known == nullptr || known->targets.empty()) return launch();
   try {
     const in_context inside(engine, path);

@@ -18,8 +18,7 @@ vector<variable_state*> states_within(engine& engine, context& where, const reac
     const auto is_wanted = [&](const copy& candidate) {
       return candidate.is_active && wanted.includes(candidate);
     };
-    if (std::any_of(each->copies.begin(), each->copies.end(), is_wanted) && !each->is_left_apart())
-      states.push_back(&where.state_of(*each));
+    if (any(each->copies, is_wanted) && !each->is_left_apart()) states.push_back(&where.state_of(*each));
   }
   return states;
 }
@@ -39,7 +38,7 @@ bool has_unfound(engine& engine, const variable_state& here, const reach& wanted
 // might read a wrong value.
 bool find_copies(engine& engine, context& where, const reach& wanted) {
   bool is_complete = true;
-  std::shared_ptr<gpu_context> could_fetch;
+  shared_ptr<gpu_context> could_fetch;
   for (variable_state* here : states_within(engine, where, wanted)) {
     try {
       const turn mine(engine, *here, wanted);
@@ -147,7 +146,7 @@ void preload_context(engine& engine, const in_context& inside, const cuconst_ima
       rethrow_as("preload " + here->shared.title, cause);
     }
   }
-  const std::shared_ptr<gpu_context> device = inside.device();
+  const shared_ptr<gpu_context> device = inside.device();
   const staging::loan made(*device, 1);
   device->try_to_load_scatter();
 }

@@ -16,11 +16,6 @@
 namespace CUCONST_LIB {
 namespace {
 
-template <class List, class Item>
-bool has(const List& list, const Item& wanted) {
-  return std::find(list.begin(), list.end(), wanted) != list.end();
-}
-
 site_byte target_of(engine& engine, const node_facts& facts) {
   return facts.targets.size() == 1 && !facts.is_kernel ? site_at(engine, facts.targets[0]) : site_byte{};
 }
@@ -78,7 +73,7 @@ node_handle choice_of(engine& engine, node_handle node) {
 
 // In front of the node, for each site that is not among the `targets` of the same write.
 void add_twins(engine& engine, graph_handle graph, node_handle node, const site_byte& to,
-               const std::set<address>& targets, const cuconst_image* caller) {
+               const number_set& targets, const cuconst_image* caller) {
   variable_state& here = *to.here;
   graph_editor& editor = editor_of(engine);
   engine.has_graph_writes = true;
@@ -127,7 +122,7 @@ const void* source_in_runnable(engine& engine, const cuconst_end& from, const no
 }
 
 // The sites other than the one that is named. Those that the nodes wrote before come first.
-vector<known_address> other_sites(engine& engine, const site_byte& to, const std::set<address>& earlier,
+vector<known_address> other_sites(engine& engine, const site_byte& to, const number_set& earlier,
                                   const cuconst_image* caller) {
   if (to.here == nullptr) return {};
   variable_state& here = *to.here;
@@ -149,8 +144,7 @@ vector<known_address> other_sites(engine& engine, const site_byte& to, const std
 bool can_lose_twins(graph_editor& editor, const vector<node_handle>& chain, node_handle node) {
   const vector<node_handle> own = editor.before(node);
   const vector<node_handle> first = editor.before(chain.front());
-  return node == chain.back() &&
-         std::all_of(first.begin(), first.end(), [&](node_handle each) { return has(own, each); });
+  return node == chain.back() && !any(first, [&](node_handle each) { return !has(own, each); });
 }
 
 }  // namespace
@@ -175,7 +169,7 @@ vector<node_handle> twins_with(engine& engine, node_handle node) {
   if (engine.storage.has(facts.source))
     refuse_change(*to.here, "it is one of many that a captured write has become");
 
-  std::set<address> targets_left;
+  number_set targets_left;
   address sink = 0;
   {
     const turn mine(engine, *to.here);
@@ -188,7 +182,7 @@ vector<node_handle> twins_with(engine& engine, node_handle node) {
     for (node_handle each : neighbours) {
       const node_facts theirs = editor.describe(each, nullptr);
       if (theirs.targets.size() == 1 && theirs.writes_same_bytes_as(facts) &&
-          (theirs.targets[0] == sink || targets_left.erase(theirs.targets[0]) != 0))
+          (theirs.targets[0] == sink || targets_left.erase(theirs.targets[0])))
         return each;
     }
     return nullptr;
@@ -207,7 +201,7 @@ void complete_nodes(engine& engine, graph_handle graph, const vector<described_n
   for (const auto& [node, facts] : nodes) {
     if (engine.storage.has(facts.source)) of_values[facts.source].push_back(node);
   }
-  std::set<address> done;
+  number_set done;
   for (const auto& [node, facts] : nodes) {
     const site_byte to = target_of(engine, facts);
     const site_byte from = site_at(engine, facts.source);
@@ -220,7 +214,7 @@ void complete_nodes(engine& engine, graph_handle graph, const vector<described_n
     if (from.here != nullptr) add_choice(engine, graph, node, from, facts.source_span, caller);
     for (node_handle each : write) done.insert(number(each));
     if (write.empty() || (write.size() > 1 && !may_grow)) continue;
-    std::set<address> targets;
+    number_set targets;
     for (node_handle each : write) targets.insert(editor.describe(each, nullptr).targets[0]);
     add_twins(engine, graph, write.front(), to, targets, caller);
   }
@@ -264,7 +258,7 @@ int change_node(engine& engine, const cuconst_graph_call& asked, vector<node_han
   changed = twins_with(engine, node);
 
   vector<node_handle> twins;
-  std::set<address> earlier;
+  number_set earlier;
   for (node_handle each : changed) {
     if (each != node) twins.push_back(each);
     if (old.here != nullptr) earlier.insert(editor.describe(each, nullptr).targets[0] - old.offset);

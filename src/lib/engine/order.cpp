@@ -81,8 +81,7 @@ captured_end& captured_end_in(variable_state& here, const stream_facts& captured
     if (each.lent.use_count() == 1) unused = &each;
   }
   if (unused != nullptr) return *unused = {captured.id, unused->event, unused->lent, false};
-  return here.captured_ends.push_back(
-      captured_end{captured.id, here.device->create_event(), token(new char)});
+  return here.captured_ends.push_back(captured_end{captured.id, here.device->create_event(), make_token()});
 }
 
 // From now on the graph event stands for all writes, so it must first catch up with the fences.
@@ -278,7 +277,7 @@ void wait_for_writes(variable_state& here) {
 }
 
 void wait_for_writes(engine& engine, variable_state& here, bool and_reads) {
-  std::unique_ptr<temporary_stream> joint;
+  unique_ptr<temporary_stream> joint;
   {
     const turn mine(engine, here);
     joint.reset(new temporary_stream(here.device->driver, here.device->handle));

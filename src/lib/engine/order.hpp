@@ -55,7 +55,7 @@ token captured_end_token(variable_state& here, const stream_facts& captured);
 struct hold {
   lane stream;
   vector<target> targets;
-  std::shared_ptr<gpu_context> device;
+  shared_ptr<gpu_context> device;
 };
 
 // Needs the turn.

@@ -57,7 +57,7 @@ void restore_context(engine& engine, context_handle handle, const cuconst_route&
 // ends with the context, and freeing it waits for kernels, so that is done only for a leak check.
 void give_back(engine& engine, context_handle handle, bool keeps_values) {
   engine::named_context named;
-  std::shared_ptr<gpu_context> device;
+  shared_ptr<gpu_context> device;
   {
     const std::lock_guard lock(engine.mutex);
     const auto known = engine.by_handle.find(handle);

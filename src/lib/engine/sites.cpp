@@ -127,10 +127,10 @@ void refresh(engine& engine, variable_state& here) {
 }
 
 void list_sites(variable_state& here) {
-  std::set<address> listed{0};
+  number_set listed{0};
   here.sites.clear();
   for (const found_copy& each : here.copies) {
-    if (listed.insert(each.where.start).second) here.sites.push_back(each.where);
+    if (listed.insert(each.where.start)) here.sites.push_back(each.where);
   }
   if (here.spare != 0) here.sites.push_back({here.spare, 0, 0});
   ++here.sites_version;
@@ -183,11 +183,11 @@ void ask(engine& engine, vector<question>& questions) {
 void admit(engine& engine, variable_state& here, const vector<question>& answers) {
   const vector<const question*> fresh = fresh_answers(engine, here, answers);
   if (fresh.empty()) return;
-  std::set<address> filled{0};
+  number_set filled{0};
   for (const site& each : here.sites) filled.insert(each.start);
   vector<address> added;
   for (const question* each : fresh) {
-    if (filled.insert(each->found.where.start).second) added.push_back(each->found.where.start);
+    if (filled.insert(each->found.where.start)) added.push_back(each->found.where.start);
   }
   give_initial_value(engine, here, fresh, added);
   if (!added.empty()) fill(engine, here, added);
@@ -226,8 +226,7 @@ site_byte site_at(engine& engine, address byte) {
     found = {entry->second, byte - entry->second.start, entry->first - entry->second.start};
     const variable& shared = found.here->shared;
     const auto is_it = [&](const copy& each) { return each.id == found.copy_id && each.is_active; };
-    const bool is_loaded =
-        found.copy_id == 0 || std::any_of(shared.copies.begin(), shared.copies.end(), is_it);
+    const bool is_loaded = found.copy_id == 0 || any(shared.copies, is_it);
     if (!is_loaded || shared.is_left_apart()) return {};
   }
   // After a reset the same address may be ordinary memory.
@@ -244,9 +243,8 @@ const found_copy* found_with_id(const variable_state& here, std::uint64_t id) {
 }
 
 bool is_in_attached_module(const variable_state& here, address site) {
-  return std::any_of(here.copies.begin(), here.copies.end(), [&](const found_copy& each) {
-    return each.where.start == site && each.module != nullptr;
-  });
+  return any(here.copies,
+             [&](const found_copy& each) { return each.where.start == site && each.module != nullptr; });
 }
 
 address own_site(const variable_state& here, const void* placeholder, const cuconst_image* caller) {

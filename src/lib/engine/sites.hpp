@@ -30,7 +30,7 @@ bool is_active_in(const gpu_context& device, const copy& candidate);
 // A copy that is to be looked up, and then the answer.
 struct question {
   variable_state* here;
-  std::shared_ptr<gpu_context> device;
+  shared_ptr<gpu_context> device;
   copy about;
   found_copy found;
   std::string image_to_pin;

@@ -10,9 +10,7 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -42,7 +40,7 @@ struct found_copy {
   std::uint64_t order = 0;  // how many were found before it
   const void* placeholder = nullptr;
   const cuconst_image* stub = nullptr;
-  std::shared_ptr<attached_module> module;  // if it is an attached one's
+  shared_ptr<attached_module> module;  // if it is an attached one's
   bool is_permanent = false;
   site where;  // its start is 0 if its file has no code for this card
 
@@ -80,7 +78,7 @@ struct captured_end {
 
 // What a reset ends, of a variable in a context.
 struct device_state {
-  std::shared_ptr<gpu_context> device;
+  shared_ptr<gpu_context> device;
   std::uint64_t revision = 0;       // of the variable, when the copies were last listed
   vector<found_copy> copies;        // in the order of their ids
   std::uint64_t found_so_far = 0;   // the `order` of the next
@@ -154,9 +152,9 @@ struct context {
   variable_state& state_of(variable& shared);
   vector<variable_state*> known_states() const;
 
-  std::shared_ptr<gpu_context> device;             // of its present life
-  vector<std::unique_ptr<variable_state>> states;  // by the variable's index
-  bool was_reset = false;                          // since the last restore
+  shared_ptr<gpu_context> device;             // of its present life
+  vector<unique_ptr<variable_state>> states;  // by the variable's index
+  bool was_reset = false;                     // since the last restore
 
   // For launch.cpp.
   map<const cuconst_image*, std::uint64_t> ready_in_epoch;
@@ -166,7 +164,7 @@ struct context {
 // A module or library that the program has attached, however often. attach.cpp explains it.
 struct attached_module {
   cuconst_loaded loaded{};
-  std::shared_ptr<gpu_context> home;  // of a module; a library has none
+  shared_ptr<gpu_context> home;  // of a module; a library has none
 
   std::mutex changing;  // for these two
   int attachments = 0;
@@ -180,7 +178,7 @@ struct attached_module {
 // One that has left, but must stay loaded while a graph uses any of these.
 struct kept_module {
   cuconst_loaded loaded{};
-  std::shared_ptr<gpu_context> home;
+  shared_ptr<gpu_context> home;
   vector<variable_state*> used;
   bool is_due = false;  // the program has asked to unload it
 };
@@ -215,13 +213,13 @@ struct engine {
     std::uint64_t id = 0;
     context* meant = nullptr;
   };
-  vector<std::unique_ptr<context>> contexts;
+  vector<unique_ptr<context>> contexts;
   map<context_handle, named_context> by_handle;
   map<int, context*> by_device;
 
   map<address, known_address> addresses;  // by their ends
 
-  map<void*, std::shared_ptr<attached_module>> attached;  // by their handles
+  map<void*, shared_ptr<attached_module>> attached;  // by their handles
   map<void*, kept_module> kept_modules;
   word_map kept_copies;  // the ids of their copies
 
@@ -243,7 +241,7 @@ struct engine {
   std::atomic<bool> sees_graphs{false};
   std::atomic<bool> has_graph_writes{false};
   std::atomic<bool> has_captured_scatter{false};
-  map<runnable_handle, std::shared_ptr<runnable>> runnables;
+  map<runnable_handle, shared_ptr<runnable>> runnables;
   map<graph_handle, kept_graph> kept_graphs;
   map<node_handle, bodies_of_node> bodies;
 

@@ -66,13 +66,13 @@ token note_graph_write(variable_state& here, const range& part) {
     here.gone.clear();
   }
   if (here.graphs.empty() || here.graphs.back().found_before != here.found_so_far)
-    here.graphs.push_back({here.found_so_far, token(new char), {}});
+    here.graphs.push_back({here.found_so_far, make_token(), {}});
   here.graphs.back().written.add(part);
   return here.graphs.back().lent;
 }
 
 token note_graph_read(variable_state& here) {
-  if (here.reading_graphs == nullptr) here.reading_graphs = token(new char);
+  if (here.reading_graphs == nullptr) here.reading_graphs = make_token();
   return here.reading_graphs;
 }
 

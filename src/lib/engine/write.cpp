@@ -129,7 +129,7 @@ class writer {
     const bool could_fetch = stream_.is_captured() && request_.for_kernels != 0 &&
                              request_.pieces[0].size <= largest_fetched && stream_.owner == &first().owner;
     if (!scatters && !could_fetch) return nullptr;
-    std::shared_ptr<gpu_context> device;
+    shared_ptr<gpu_context> device;
     bool may_load = true;
     {
       const turn mine(engine_, first(), wanted());

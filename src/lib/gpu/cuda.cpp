@@ -57,8 +57,9 @@ class cuda final : public gpu {
       fail_because("the CUDA driver finds no device; check nvidia-smi and CUDA_VISIBLE_DEVICES",
                    code::no_device);
     }
-    primaries_.reset(new std::atomic<void*>[devices_]());
+    primaries_ = new std::atomic<void*>[devices_]();
   }
+  ~cuda() override { delete[] primaries_; }
 
   int device_count() override { return devices_; }
 
@@ -403,7 +404,7 @@ class cuda final : public gpu {
     return true;
   }
 
-  std::shared_ptr<void> load_scatter() override {
+  token load_scatter() override {
     const auto name = [](std::size_t size) { return "cuconst_scatter_" + std::to_string(size); };
     std::string ptx = ".version 7.0\n.target sm_50\n.address_size 64\n";
     for (const std::size_t size : scatter_block::sizes) {
@@ -420,7 +421,7 @@ class cuda final : public gpu {
       if (status != CUDA_SUCCESS) cu.ModuleUnload(module);
       check(status, "load the scatter kernel");
     }
-    return std::shared_ptr<void>(new scatter_kernels(found));
+    return shared_ptr<scatter_kernels>(new scatter_kernels(found)).as_token();
   }
 
   void scatter(void* kernel, const scattering& work, stream_handle stream) override {
@@ -522,7 +523,7 @@ class cuda final : public gpu {
   CUresult (*look_up_)(const char*, void**, int, cuuint64_t, void*) = nullptr;
   int newest_ = 0;
   int devices_ = 0;
-  std::unique_ptr<std::atomic<void*>[]> primaries_;
+  std::atomic<void*>* primaries_ = nullptr;
 };
 
 }  // namespace

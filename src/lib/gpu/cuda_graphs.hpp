@@ -98,7 +98,7 @@ class cuda_graphs final : public graph_editor {
       kernel_node launch{};
       const auto& ours = static_cast<const scatter_kernels*>(scatter_kernel)->by_size;
       if (cu.GraphKernelNodeGetParams(raw(node), &launch) != CUDA_SUCCESS) return facts;
-      if (std::find(std::begin(ours), std::end(ours), launch.function) == std::end(ours)) return facts;
+      if (!has(ours, launch.function)) return facts;
       const auto* const block = static_cast<const scatter_block*>(launch.arguments[0]);
       for (unsigned i = 0; i < launch.shape[0]; ++i) facts.targets.push_back(block->targets[i]);
       facts.span = block->size;

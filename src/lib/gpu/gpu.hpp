@@ -5,10 +5,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 
-#include "../containers.hpp"
+#include "../pointers.hpp"
 
 namespace CUCONST_LIB {
 
@@ -172,7 +171,7 @@ class gpu {
 
   // Loading the kernel takes the dynamic loader's lock, and waits for running kernels.
   static constexpr std::size_t largest_in_parameter = 3568;
-  virtual std::shared_ptr<void> load_scatter() {
+  virtual token load_scatter() {
     fail_because("cuconst::scatter needs CUDA; under HIP, pass the stream itself", code::not_supported);
   }
   virtual void scatter(void* /*kernel*/, const scattering&, stream_handle) {}

@@ -113,7 +113,7 @@ struct device_life {
   void* witness = nullptr;
   std::uint64_t witness_number = 0;
   std::uint64_t id = 0;
-  std::unique_ptr<device_life> earlier;  // other threads may still be looking at it
+  unique_ptr<device_life> earlier;  // other threads may still be looking at it
 
   std::mutex mutex;
   vector<relay> relays;
@@ -170,7 +170,7 @@ class hip final : public gpu {
     device_life* known = latest;
     if (known != nullptr && allocation_number(known->witness) == known->witness_number) return known->id;
 
-    auto made = std::make_unique<device_life>();
+    unique_ptr made(new device_life());
     made->witness = device_memory(1);
     try {
       made->witness_number = allocation_number(made->witness);

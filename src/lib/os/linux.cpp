@@ -97,7 +97,7 @@ image_span image_around(const volatile void* address) {
 
 pin pin_image(const std::string& path) {
   void* handle = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  return handle != nullptr ? pin(handle, dlclose) : nullptr;
+  return handle != nullptr ? make_token(handle, [](void* opened) { dlclose(opened); }) : nullptr;
 }
 
 void keep_loaded(const std::string& path) {

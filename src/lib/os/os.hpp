@@ -4,11 +4,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 
-#include "../failure.hpp"
+#include "../pointers.hpp"
 
 namespace CUCONST_LIB {
 namespace os {
@@ -29,7 +28,7 @@ image_span image_around(const volatile void* address);
 
 // Keeps the image loaded while the result lives, if it is still there. Taking and dropping a pin both need
 // the dynamic loader's lock, under which plug-ins register, so the caller must hold no lock or turn.
-using pin = std::shared_ptr<void>;
+using pin = token;
 pin pin_image(const std::string& path);
 
 // The same for good.

@@ -86,7 +86,7 @@ vector<module_name> module_names(const variable& of) {
                                   finder_in(stem.substr(0, last), std::string(stem.substr(last)) + arguments),
                                   finder_in("", std::string(stem) + arguments)}) {
     const auto is_same = [&](const module_name& each) { return each.mangled == next.mangled; };
-    if (std::none_of(result.begin(), result.end(), is_same)) result.push_back(next);
+    if (!any(result, is_same)) result.push_back(next);
   }
   return result;
 }

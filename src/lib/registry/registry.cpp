@@ -75,21 +75,24 @@ bool variable::is_left_apart() const {
 
 variable& registry::variable_at(std::size_t group, const std::string& name) {
   if (group < variables_.size()) return *variables_[group];
-  variable& made = *variables_.push_back(std::make_unique<variable>());
+  variable& made = *variables_.push_back(unique_ptr(new variable()));
   made.index = group;
   made.name = name;
   made.title = "'" + name + "'";
   return made;
 }
 
+variable* registry::known_to_repair(const std::string& name) {
+  if (of_the_repair_.empty()) return nullptr;
+  const auto found = of_the_repair_.find(names::without_spaces(name));
+  return found != of_the_repair_.end() ? variables_[found->second].get() : nullptr;
+}
+
 // `at_placeholder` is the variable that this very placeholder has already, if any.
 variable& registry::variable_of_macro(const names::origin& from, variable* at_placeholder,
                                       std::string& objection) {
-  variable* likely = at_placeholder;
-  if (const auto repaired = of_the_repair_.find(names::without_spaces(from.name));
-      likely == nullptr && repaired != of_the_repair_.end() && repaired->second->header.empty()) {
-    likely = repaired->second;
-  }
+  variable* const repaired = at_placeholder == nullptr ? known_to_repair(from.name) : nullptr;
+  variable* const likely = repaired != nullptr && repaired->header.empty() ? repaired : at_placeholder;
   names::grouping::verdict found =
       groups_.add(from, likely != nullptr ? likely->index : names::grouping::none);
   objection = std::move(found.doubt);
@@ -106,38 +109,36 @@ variable& registry::variable_of_macro(const names::origin& from, variable* at_pl
 
 // The repair's copies join a macro's variable of their name, so that there is one write for both.
 variable& registry::variable_of_repair(const std::string& name, std::size_t size, variable* at_placeholder) {
-  variable*& known = of_the_repair_[names::without_spaces(name)];
-  if (known == nullptr) known = at_placeholder;
-  if (at_placeholder != nullptr) return *at_placeholder;
+  const auto remembered = [&](variable& chosen) -> variable& {
+    of_the_repair_[names::without_spaces(name)] = chosen.index;
+    return chosen;
+  };
+  variable* const known = known_to_repair(name);
+  if (at_placeholder != nullptr) return known == nullptr ? remembered(*at_placeholder) : *at_placeholder;
   if (known != nullptr && (known->header.empty() || known->size == size)) return *known;
   for (const std::size_t group : groups_.named(name)) {
-    if (variables_[group]->size == size) return *(known = variables_[group].get());
+    if (variables_[group]->size == size) return remembered(*variables_[group]);
   }
-  return *(known = &variable_at(groups_.begin_group(), name));
-}
-
-variable* registry::variable_at_placeholder(const cuconst_declaration& declared) {
-  const placeholder_entry& entry = by_placeholder_[number(declared.placeholder_)];
-  return entry.users != 0 ? entry.owner : nullptr;
+  return remembered(variable_at(groups_.begin_group(), name));
 }
 
 copy& registry::add(const cuconst_declaration& declared, const char* signature) {
+  placeholder_entry& entry = by_placeholder_[number(declared.placeholder_)];
   std::string doubt;
-  variable& owner =
-      variable_of_macro(names::origin_of(declared, signature), variable_at_placeholder(declared), doubt);
-  copy& added = add_declared(owner, declared, std::move(doubt));
+  variable& owner = variable_of_macro(names::origin_of(declared, signature), entry.owner_in_use(), doubt);
+  copy& added = add_declared(owner, declared, entry, std::move(doubt));
   added.unit = names::base_name(added.unit);
   return added;
 }
 
 copy& registry::add_named(const cuconst_declaration& declared, const char* objection) {
-  return add_declared(
-      variable_of_repair(declared.written_, declared.size_, variable_at_placeholder(declared)), declared,
-      objection);
+  placeholder_entry& entry = by_placeholder_[number(declared.placeholder_)];
+  return add_declared(variable_of_repair(declared.written_, declared.size_, entry.owner_in_use()), declared,
+                      entry, objection);
 }
 
-copy& registry::add_declared(variable& owner, const cuconst_declaration& declared, std::string objection) {
-  placeholder_entry& entry = by_placeholder_[number(declared.placeholder_)];
+copy& registry::add_declared(variable& owner, const cuconst_declaration& declared, placeholder_entry& entry,
+                             std::string objection) {
   if (entry.users++ == 0) entry = {&owner, declared.size_, nullptr, 1};
   own_shortcuts.add_placeholder(number(declared.placeholder_));
 
@@ -184,7 +185,7 @@ copy& registry::add_declared(variable& owner, const cuconst_declaration& declare
   return added;
 }
 
-copy& registry::add_attached(variable& owner, const std::shared_ptr<attached_module>& module,
+copy& registry::add_attached(variable& owner, const shared_ptr<attached_module>& module,
                              const module_name& name) {
   copy& added = owner.copies.emplace_back();
   added.id = next_id_++;

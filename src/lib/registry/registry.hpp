@@ -8,14 +8,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <list>
-#include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 
 #include "../../names/grouping.hpp"
-#include "../containers.hpp"
 #include "../os/os.hpp"
+#include "../pointers.hpp"
 #include "../shortcuts.hpp"
 
 namespace CUCONST_LIB {
@@ -67,7 +65,7 @@ struct copy {
   bool is_active = false;
 
   // An attached copy has these in place of `locate`, and its module's address stands for a placeholder.
-  std::shared_ptr<attached_module> module;
+  shared_ptr<attached_module> module;
   module_name name_in_module;
 
   bool has(unsigned flag) const { return (flags & flag) != 0; }
@@ -107,14 +105,13 @@ class registry {
   copy& add(const cuconst_declaration& declared, const char* signature);
   copy& add_named(const cuconst_declaration& declared, const char* objection);
   // An attached module's, which is active at once.
-  copy& add_attached(variable& owner, const std::shared_ptr<attached_module>& module,
-                     const module_name& name);
+  copy& add_attached(variable& owner, const shared_ptr<attached_module>& module, const module_name& name);
   void remove(copy& gone);
 
   // Null if it has no copy.
   image* image_of(const cuconst_image* stub);
   image* image_at(const void* address);
-  const vector<std::unique_ptr<variable>>& variables() const { return variables_; }
+  const vector<unique_ptr<variable>>& variables() const { return variables_; }
 
   // What a placeholder, or a byte in one, stands for. The variable is null if it is not shared.
   cuconst_place place_of(const volatile void* address) const;
@@ -132,19 +129,22 @@ class registry {
     std::size_t size = 0;
     const cuconst_image* known_to = nullptr;  // the image whose runtime has registered it
     std::size_t users = 0;                    // under -rdc many files may have one placeholder
+
+    variable* owner_in_use() const { return users != 0 ? owner : nullptr; }
   };
 
   variable& variable_at(std::size_t group, const std::string& name);
   variable& variable_of_macro(const names::origin& from, variable* at_placeholder, std::string& objection);
   variable& variable_of_repair(const std::string& name, std::size_t size, variable* at_placeholder);
-  variable* variable_at_placeholder(const cuconst_declaration& declared);
-  copy& add_declared(variable& owner, const cuconst_declaration& declared, std::string objection);
+  variable* known_to_repair(const std::string& name);
+  copy& add_declared(variable& owner, const cuconst_declaration& declared, placeholder_entry& entry,
+                     std::string objection);
   void remove_declared(const copy& gone);
   vector<variable*> named(std::string_view text, names::fit wanted);
 
   names::grouping groups_;
-  vector<std::unique_ptr<variable>> variables_;     // one for each group
-  std::map<std::string, variable*> of_the_repair_;  // by name, without spaces
+  vector<unique_ptr<variable>> variables_;  // one for each group
+  name_map of_the_repair_;                  // a variable's index, by its name without spaces
   map<std::uintptr_t, placeholder_entry> by_placeholder_;
   map<const cuconst_image*, image> images_;
   image of_modules_{&attached_image, {}};

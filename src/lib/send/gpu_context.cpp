@@ -183,7 +183,7 @@ void gpu_context::copy_now(address target, address source, std::size_t size, gpu
 void* gpu_context::load_scatter() {
   if (scatter != nullptr) return scatter;
   const entered inside(driver, handle);
-  std::shared_ptr<void> loaded = driver.load_scatter();
+  token loaded = driver.load_scatter();
   const std::lock_guard lock(mutex);
   if (scatter == nullptr) scatter = (loaded_scatter_ = std::move(loaded)).get();
   return scatter;

@@ -143,7 +143,7 @@ struct gpu_context {
     fence_set users;
   };
   vector<pinned_block> pinned_;
-  std::shared_ptr<void> loaded_scatter_;
+  token loaded_scatter_;
 };
 
 }  // namespace CUCONST_LIB

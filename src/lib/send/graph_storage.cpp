@@ -10,8 +10,8 @@ void graph_storage::bury(void* ended) {
   while (!dead.compare_exchange_weak(gone->next_dead, gone)) continue;
 }
 
-address graph_storage::keep(const std::shared_ptr<gpu_context>& device, graph_handle graph,
-                            vector<token> tokens, std::size_t size, memory_kind kind) {
+address graph_storage::keep(const shared_ptr<gpu_context>& device, graph_handle graph, vector<token> tokens,
+                            std::size_t size, memory_kind kind) {
   auto* const kept = new record{this, device, std::move(tokens), kind == memory_kind::pinned};
   device->driver.call_at_end(graph, bury, kept);
   if (size == 0) return 0;
@@ -31,7 +31,7 @@ bool graph_storage::has(address byte) {
 
 void graph_storage::collect_dead() {
   for (record* next = dead_.exchange(nullptr); next != nullptr;) {
-    const std::unique_ptr<record> gone(std::exchange(next, next->next_dead));
+    const unique_ptr<record> gone(std::exchange(next, next->next_dead));
     const std::lock_guard lock(mutex_);
     const auto found = by_end_.find(gone->start + gone->size);
     if (found == by_end_.end() || found->second != gone.get()) continue;

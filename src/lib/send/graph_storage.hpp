@@ -4,7 +4,6 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 
 #include "gpu_context.hpp"
@@ -12,13 +11,11 @@
 namespace CUCONST_LIB {
 
 // A graph keeps a copy of a token while it lives, so the token's use count shows whether any does.
-using token = std::shared_ptr<void>;
-
 class graph_storage {
  public:
   // Gives the graph the tokens and some memory, on the device or pinned, and returns where that is. It
   // waits for no kernel.
-  address keep(const std::shared_ptr<gpu_context>& device, graph_handle graph, vector<token> tokens,
+  address keep(const shared_ptr<gpu_context>& device, graph_handle graph, vector<token> tokens,
                std::size_t size = 0, memory_kind kind = memory_kind::device);
 
   // Whether the byte is in memory that a graph was given.
@@ -35,7 +32,7 @@ class graph_storage {
  private:
   struct record {
     graph_storage* owner;
-    std::shared_ptr<gpu_context> device;
+    shared_ptr<gpu_context> device;
     vector<token> tokens;
     bool is_pinned;
     address start = 0;

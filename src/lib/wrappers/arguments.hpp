@@ -129,7 +129,7 @@ template <class... Parameters, class... Arguments>
 status transfer(const ends& of, family caller, int how, stream_t stream, status (*real)(Parameters...),
                 Arguments&... arguments) {
   if (!of.may_be_shared()) return real(arguments...);
-  const auto make = [&] { return real(arguments...); };
+  const auto make = [&]() CUCONST_TINY { return real(arguments...); };
   return transfer(of, route(caller, how, stream), caller, program_call(make, of));
 }
 
@@ -138,7 +138,7 @@ status transfer(const ends& of, family caller, int how, stream_t stream, status 
 template <class... Parameters, class... Arguments>
 status launch_by_engine(const void* kernel, void* runnable, const cuconst_route& path, family caller,
                         status (*real)(Parameters...), Arguments&... arguments) {
-  const auto make = [&] { return real(arguments...); };
+  const auto make = [&]() CUCONST_TINY { return real(arguments...); };
   program_call call(make);
   return call.conclude(serving_table().launch(kernel, runnable, &path, &call), caller);
 }

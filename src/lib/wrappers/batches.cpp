@@ -80,7 +80,7 @@ status copy_batch(batch_function* real, family caller, bool has_index, void* con
       void* to = targets[next];
       const void* from = sources[next++];
       const ends of{{&to, sizes[first]}, {&from, sizes[first]}};
-      const auto make = [&] {
+      const auto make = [&]() CUCONST_TINY {
         return real(&to, &from, sizes + first, 1, attributes + kind, &zero, 1, eighth, ninth);
       };
       auto* const stream = static_cast<stream_t>(has_index ? ninth : eighth);

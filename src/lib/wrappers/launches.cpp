@@ -5,11 +5,17 @@ namespace CUCONST_LIB {
 namespace wrappers {
 namespace {
 
+// Without the optimiser, a copy in each wrapper only costs compile time.
+#ifdef __OPTIMIZE__
+#define CUCONST_FAST_PATH __attribute__((always_inline)) inline
+#else
+#define CUCONST_FAST_PATH
+#endif
+
 // The engine's `launch` for the usual case: the kernel's image is ready, and no write is in the gate.
 template <class... Parameters, class... Arguments>
-__attribute__((always_inline)) inline status launch_kernel(const void* kernel, const cuconst_route& path,
-                                                           family caller, status (*real)(Parameters...),
-                                                           Arguments... arguments) {
+CUCONST_FAST_PATH status launch_kernel(const void* kernel, const cuconst_route& path, family caller,
+                                       status (*real)(Parameters...), Arguments... arguments) {
   cuconst_shortcuts& known = shortcuts();
   const auto ask_context = known.ask_context.load(std::memory_order_acquire);
   void* context = nullptr;

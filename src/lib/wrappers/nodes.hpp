@@ -37,7 +37,7 @@ inline status around(graph_step step, const ends& of, family caller, program_cal
 template <class... Parameters, class... Arguments>
 status around(const graph_step& step, const ends& of, family caller, status (*real)(Parameters...),
               Arguments&... arguments) {
-  const auto make = [&] { return real(arguments...); };
+  const auto make = [&]() CUCONST_TINY { return real(arguments...); };
   return around(step, of, caller,
                 program_call(make, of, step.step == CUCONST_CHANGE_NODE ? step.node : nullptr));
 }

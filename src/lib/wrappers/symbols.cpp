@@ -40,7 +40,7 @@ status copy_with_any_symbol(const symbol_copy& copy, family caller, status (*own
   }
   const direction_t wrong_way = copy.is_write ? cuconst::detail::to_host : cuconst::detail::to_device;
   if (const int code = meant.objection(copy.count, copy.offset, copy.kind, wrong_way)) return noted(code);
-  const auto make = [&] {
+  const auto make = [&]() CUCONST_TINY {
     if (site == nullptr) return meant.placeholder != nullptr ? by_symbol() : success;
     void* const others = const_cast<void*>(other.address());
     return by_address(copy.is_write ? site : others, copy.is_write ? others : site, copy.count, copy.kind,
