@@ -12,29 +12,40 @@ namespace {
 #define CUCONST_FAST_PATH
 #endif
 
+cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_IN_ORDER, stream); }
+
+// It is kept apart so that the usual case is one straight run of code. A launch is long enough to empty the
+// processor's branch predictor, so each jump costs a thousandth of one.
+template <class... Parameters, class... Arguments>
+__attribute__((cold, noinline)) status launch_slowly(const void* kernel, stream_t stream, family caller,
+                                                     status (*real)(Parameters...), Arguments... arguments) {
+  return launch_by_engine(kernel, nullptr, on(caller, stream), caller, real, arguments...);
+}
+
 // The engine's `launch` for the usual case: the kernel's image is ready, and no write is in the gate.
 template <class... Parameters, class... Arguments>
-CUCONST_FAST_PATH status launch_kernel(const void* kernel, const cuconst_route& path, family caller,
+CUCONST_FAST_PATH status launch_kernel(const void* kernel, stream_t stream, family caller,
                                        status (*real)(Parameters...), Arguments... arguments) {
   cuconst_shortcuts& known = shortcuts();
   const auto ask_context = known.ask_context.load(std::memory_order_acquire);
   void* context = nullptr;
   if (ask_context != nullptr && ask_context(&context) == 0) {
+    const cuconst_route path = on(caller, stream);
     const std::uint64_t hash = known.hash_of(known.epoch, context, path.caller, kernel);
     const std::uintptr_t key = known.key_of(context, path.stream);
     std::atomic<std::uintptr_t>& slot = known.launch_slots[known.first_slot(key)];
     std::uintptr_t empty = 0;
     if (known.ready_entry(hash) == hash && slot.compare_exchange_strong(empty, key)) {
-      const bool is_free = known.write_count == 0;
-      const status result = is_free ? real(arguments...) : success;
+      if (known.write_count == 0) {
+        const status result = real(arguments...);
+        known.leave(slot, key);
+        return result;
+      }
       known.leave(slot, key);
-      if (is_free) return result;
     }
   }
-  return launch_by_engine(kernel, nullptr, path, caller, real, arguments...);
+  return launch_slowly(kernel, stream, caller, real, arguments...);
 }
-
-cuconst_route on(family caller, stream_t stream) { return route(caller, CUCONST_IN_ORDER, stream); }
 
 }  // namespace
 
@@ -43,8 +54,7 @@ using kernel_node_t = CUCONST_DETAIL_GPU(KernelNodeParams);
 #define CUCONST_KERNEL_LAUNCH(name, zero, kernel)                                                            \
   CUCONST_WRAP(                                                                                              \
       name, (const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, stream_t stream), \
-      return launch_kernel(kernel, on(zero, stream), zero, real, function, grid, block, arguments, shared,   \
-                           stream))
+      return launch_kernel(kernel, stream, zero, real, function, grid, block, arguments, shared, stream))
 #define CUCONST_GRAPH_LAUNCH(name, zero)                \
   CUCONST_WRAP(name, (void* runnable, stream_t stream), \
                return launch_by_engine(nullptr, runnable, on(zero, stream), zero, real, runnable, stream))
@@ -52,8 +62,8 @@ using kernel_node_t = CUCONST_DETAIL_GPU(KernelNodeParams);
   CUCONST_WRAP(name,                                                                                    \
                (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y, \
                 unsigned block_z, unsigned shared, stream_t stream, void** arguments, void** extra),    \
-               return launch_kernel(nullptr, on(zero, stream), zero, real, function, x, y, z, block_x,  \
-                                    block_y, block_z, shared, stream, arguments, extra))
+               return launch_kernel(nullptr, stream, zero, real, function, x, y, z, block_x, block_y,   \
+                                    block_z, shared, stream, arguments, extra))
 
 #define CUCONST_RUNTIME_LAUNCHES(api, ptds, ptsz, zero)                     \
   CUCONST_KERNEL_LAUNCH(api##LaunchKernel##ptsz, zero, function)            \
@@ -87,31 +97,31 @@ CUCONST_MODULE_LAUNCH(hipModuleLaunchKernel, legacy)
 CUCONST_WRAP(hipExtLaunchKernel,
              (const void* function, dim3 grid, dim3 block, void** arguments, size_t shared, stream_t stream,
               void* start, void* stop, int flags),
-             return launch_kernel(function, on(legacy, stream), legacy, real, function, grid, block,
-                                  arguments, shared, stream, start, stop, flags))
+             return launch_kernel(function, stream, legacy, real, function, grid, block, arguments, shared,
+                                  stream, start, stop, flags))
 #else
 // nvcc 13 turns <<<...>>> into the first of these, with a handle for the kernel.
-#define CUCONST_CUDA_LAUNCHES(api, ptds, ptsz, zero)                                                      \
-  CUCONST_KERNEL_LAUNCH(__##api##LaunchKernel##ptsz, zero, nullptr)                                       \
-  CUCONST_WRAP(api##LaunchKernelExC##ptsz,                                                                \
-               (const cudaLaunchConfig_t* shape, const void* function, void** arguments),                 \
-               return launch_kernel(function, on(zero, shape != nullptr ? shape->stream : nullptr), zero, \
-                                    real, shape, function, arguments))
+#define CUCONST_CUDA_LAUNCHES(api, ptds, ptsz, zero)                                                         \
+  CUCONST_KERNEL_LAUNCH(__##api##LaunchKernel##ptsz, zero, nullptr)                                          \
+  CUCONST_WRAP(api##LaunchKernelExC##ptsz,                                                                   \
+               (const cudaLaunchConfig_t* shape, const void* function, void** arguments),                    \
+               return launch_kernel(function, shape != nullptr ? shape->stream : nullptr, zero, real, shape, \
+                                    function, arguments))
 CUCONST_FOR_RUNTIME_STREAMS(CUCONST_CUDA_LAUNCHES)
 CUCONST_NAMING(cudaGetKernel, function, (void* result, const void* function), (result, function))
 
-#define CUCONST_DRIVER_LAUNCHES(api, ptds, ptsz, zero)                                                    \
-  CUCONST_MODULE_LAUNCH(api##LaunchKernel##ptsz, zero)                                                    \
-  CUCONST_GRAPH_LAUNCH(api##GraphLaunch##ptsz, zero)                                                      \
-  CUCONST_WRAP(api##LaunchCooperativeKernel##ptsz,                                                        \
-               (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,   \
-                unsigned block_z, unsigned shared, stream_t stream, void** arguments),                    \
-               return launch_kernel(nullptr, on(zero, stream), zero, real, function, x, y, z, block_x,    \
-                                    block_y, block_z, shared, stream, arguments))                         \
-  CUCONST_WRAP(api##LaunchKernelEx##ptsz,                                                                 \
-               (const CUlaunchConfig* shape, void* function, void** arguments, void** extra),             \
-               return launch_kernel(nullptr, on(zero, shape != nullptr ? shape->hStream : nullptr), zero, \
-                                    real, shape, function, arguments, extra))
+#define CUCONST_DRIVER_LAUNCHES(api, ptds, ptsz, zero)                                                       \
+  CUCONST_MODULE_LAUNCH(api##LaunchKernel##ptsz, zero)                                                       \
+  CUCONST_GRAPH_LAUNCH(api##GraphLaunch##ptsz, zero)                                                         \
+  CUCONST_WRAP(api##LaunchCooperativeKernel##ptsz,                                                           \
+               (void* function, unsigned x, unsigned y, unsigned z, unsigned block_x, unsigned block_y,      \
+                unsigned block_z, unsigned shared, stream_t stream, void** arguments),                       \
+               return launch_kernel(nullptr, stream, zero, real, function, x, y, z, block_x, block_y,        \
+                                    block_z, shared, stream, arguments))                                     \
+  CUCONST_WRAP(api##LaunchKernelEx##ptsz,                                                                    \
+               (const CUlaunchConfig* shape, void* function, void** arguments, void** extra),                \
+               return launch_kernel(nullptr, shape != nullptr ? shape->hStream : nullptr, zero, real, shape, \
+                                    function, arguments, extra))
 CUCONST_FOR_DRIVER_STREAMS(CUCONST_DRIVER_LAUNCHES)
 CUCONST_UNLOADING(cudaLibraryUnload)
 CUCONST_UNLOADING(cuLibraryUnload)

@@ -108,7 +108,7 @@ inline cuconst_route route(family of, int how, stream_t stream = nullptr) {
 #if !CUCONST_DETAIL_IS_WINDOWS
 // With --as-needed, a linker drops a shared library that only weak references need. So this opens it, by the
 // image's own search path.
-inline void* open_function(const char* name) {
+__attribute__((cold)) inline void* open_function(const char* name) {
   std::string library =
       (CUCONST_DETAIL_IS_AMD ? "libamdhip64.so." : "libcudart.so.") + std::to_string(CUCONST_RUNTIME_MAJOR);
   if (!CUCONST_DETAIL_IS_AMD && std::strstr(name, "cuda") == nullptr) library = "libcuda.so.1";
