@@ -31,6 +31,17 @@ void load_module(const api_call& call) {
   call.process.copies.load(*made, Read(image, call.process.log), LastsWithContext ? call.context : nullptr);
 }
 
+void look_up(const api_call& call) {
+  const auto [start, size, module, name] = call.arguments<address*, std::size_t*, handle, const char*>();
+  if (start != nullptr)
+    call.process.copies.locate(call.context, module, name, *start, size != nullptr ? *size : 0);
+}
+
+routine_call describe_look_up(const api_call& call) {
+  const auto* start = call.first<address*>();
+  return {routine_call::form::look_up, start != nullptr ? *start : 0};
+}
+
 // `Between` are the arguments before the device.
 template <class... Between>
 void create_context(const api_call& call) {
@@ -136,13 +147,7 @@ std::vector<call_handler> handlers_for_handles() {
          const auto [function, of_kernel] = call.arguments<handle*, handle>();
          call.process.copies.name_function(*function, of_kernel, call.context);
        }},
-      {"cuLibraryGetGlobal cuModuleGetGlobal_v2",
-       [](const api_call& call) {
-         const auto [start, size, module, name] =
-             call.arguments<address*, std::size_t*, handle, const char*>();
-         if (start != nullptr)
-           call.process.copies.locate(call.context, module, name, *start, size != nullptr ? *size : 0);
-       }},
+      routine({"cuLibraryGetGlobal cuModuleGetGlobal_v2", look_up}, describe_look_up),
       {"cudaGetSymbolAddress",
        [](const api_call& call) { call.process.copies.expose(*call.first<address*>()); }},
       {"cuDevicePrimaryCtxRetain",

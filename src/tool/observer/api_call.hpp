@@ -64,6 +64,17 @@ struct api_call {
   }
 };
 
+// All that matters about one of the calls that loops are made of. backlog.hpp says what this is for.
+struct routine_call {
+  enum class form { launch, upload, look_up };
+
+  form kind;
+  std::uint64_t target;  // a kernel's handle or a device address
+  handle stream = nullptr;
+  std::uint64_t source = 0;
+  std::uint64_t size = 0;
+};
+
 struct call_handler {
   // Separated by spaces, and without the endings of the per-thread stream forms or of the runtime's versions.
   std::string_view functions;
@@ -71,7 +82,13 @@ struct call_handler {
   // Most handlers apply once the call has succeeded. A handle is forgotten before it can be given out again.
   bool before_the_call = false;
   void (*on_failure)(const api_call&) = nullptr;
+  routine_call (*as_routine)(const api_call&) = nullptr;  // it may not look at the process
 };
+
+inline call_handler routine(call_handler handler, routine_call (*describe)(const api_call&)) {
+  handler.as_routine = describe;
+  return handler;
+}
 
 std::vector<call_handler> handlers_for_handles();
 std::vector<call_handler> handlers_for_streams();

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdlib>
 
@@ -93,8 +94,8 @@ observed_stack in_files(const call_stack& stack) {
 bool is_called_by_nvidia(const observed_stack& stack) {
   for (const file_address& frame : stack) {
     const std::string_view name = base_name(frame.file);
-    const bool passes_call_on = starts_with(name, "libcuconst-observer") || starts_with(name, "libcupti") ||
-                                starts_with(name, "libcuda.") || starts_with(name, "libcudart");
+    const bool passes_call_on =
+        starts_with(name, "libcupti") || starts_with(name, "libcuda.") || starts_with(name, "libcudart");
     if (!passes_call_on) return is_nvidia_library(name);
   }
   return false;
@@ -124,7 +125,7 @@ std::vector<return_slot> returns_from_frame_of(std::uint64_t address) {
 }
 
 [[gnu::noinline]] call_stack stack_recorder::current() {
-  const void* top = __builtin_frame_address(0);
+  const void* top = callback_frame != nullptr ? callback_frame : __builtin_frame_address(0);
   for (const known_stack& each : known_) {
     if (each.top != top) continue;
     std::size_t same = 0;
@@ -133,11 +134,11 @@ std::vector<return_slot> returns_from_frame_of(std::uint64_t address) {
   }
   unwinding found;
   _Unwind_Backtrace(add_frame, &found);
-  // The first frame is this function's own, and its slot is in use again already.
-  if (!found.slots.empty()) {
-    found.addresses.erase(found.addresses.begin());
-    found.slots.erase(found.slots.begin());
-  }
+  const auto is_above_top = [&](const void* slot) { return slot > top; };
+  const auto own_frames =
+      std::find_if(found.slots.begin(), found.slots.end(), is_above_top) - found.slots.begin();
+  found.addresses.erase(found.addresses.begin(), found.addresses.begin() + own_frames);
+  found.slots.erase(found.slots.begin(), found.slots.begin() + own_frames);
   if (known_.size() < most_stacks) known_.emplace_back();
   known_stack& fresh = known_[next_to_replace_++ % most_stacks];
   fresh = {top, found.slots, std::make_shared<std::vector<std::uint64_t>>(found.addresses)};

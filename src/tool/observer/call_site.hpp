@@ -38,6 +38,10 @@ struct return_slot {
 // thread has it.
 std::vector<return_slot> returns_from_frame_of(std::uint64_t address);
 
+// While CUPTI is calling the observer, the frame of that call. Stacks leave out what lies below it, so that
+// one place in the program has one stack.
+inline thread_local const void* callback_frame = nullptr;
+
 // Unwinding through the driver costs more than the write that it describes, so stacks are remembered. One is
 // used again if its return addresses still lie in the same places.
 class stack_recorder {

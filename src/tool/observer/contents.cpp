@@ -10,14 +10,6 @@ namespace {
 
 constexpr std::uint64_t word_size = 8;
 
-// SplitMix64's mixing function.
-std::uint64_t hash_of(std::uint64_t word, std::uint64_t index) {
-  word += (index + 1) * 0x9E3779B97F4A7C15;
-  word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9;
-  word = (word ^ (word >> 27)) * 0x94D049BB133111EB;
-  return word ^ (word >> 31);
-}
-
 }  // namespace
 
 contents::contents(std::uint64_t size, std::string_view initial)
@@ -35,7 +27,7 @@ void contents::store(std::uint64_t offset, std::string_view bytes) {
     } else {
       std::memcpy(reinterpret_cast<char*>(&word) + skipped, bytes.data(), count);
     }
-    if (word != words_[index]) hash_ += hash_of(word, index) - hash_of(words_[index], index);
+    if (word != words_[index]) hash_ += mixed(word, index) - mixed(words_[index], index);
     words_[index] = word;
     bytes.remove_prefix(count);
   }

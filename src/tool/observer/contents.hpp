@@ -23,6 +23,14 @@ struct origin {
   call_stack stack;
 };
 
+// SplitMix64's mixing function.
+inline std::uint64_t mixed(std::uint64_t word, std::uint64_t index) {
+  word += (index + 1) * 0x9E3779B97F4A7C15;
+  word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9;
+  word = (word ^ (word >> 27)) * 0x94D049BB133111EB;
+  return word ^ (word >> 31);
+}
+
 class contents {
  public:
   struct stretch {

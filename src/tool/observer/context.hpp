@@ -16,7 +16,7 @@ namespace cuconst::tool::observer {
 // A call that puts work on a stream.
 class queued_call {
  public:
-  // For a replay, `kept` is the stack of the call that put the work in the graph.
+  // `kept` is the stack of a call that is over, as of the one that put the work in a graph.
   queued_call(work_order& order, stream& on, stack_recorder& stacks, caller who, call_stack kept = nullptr)
       : order_(order), on_(on), stacks_(stacks), from_{who, std::move(kept)} {}
 
@@ -71,6 +71,7 @@ class context {
   // `bytes` is null if they are unseen.
   void write(tracked_copy& to, byte_span span, const char* bytes, queued_call& call);
   void launch(const kernel& launched, queued_call& call);
+  bool has_watched_reads(const kernel& launched) { return !kernels_[&launched].reads.empty(); }
   // Nothing more is known of the copy's value.
   void forget(tracked_copy& of, caller who);
   void escape(tracked_copy& of);

@@ -16,7 +16,10 @@ void host_memory::add(std::uint64_t start, std::uint64_t size, kind sort) {
   // A reset frees blocks without a word.
   blocks_.erase(blocks_.lower_bound(start), blocks_.lower_bound(start + size));
   blocks_[start] = {size, sort};
+  ++revision_;
 }
+
+void host_memory::remove(std::uint64_t start) { revision_ += blocks_.erase(start); }
 
 host_memory::block* host_memory::block_of(std::uint64_t address) {
   auto found = blocks_.upper_bound(address);
@@ -38,13 +41,16 @@ bool host_memory::is_pageable(std::uint64_t address) {
   return block_of(address) == nullptr && read(address, 1, moment::now) != nullptr;
 }
 
-const char* host_memory::read(std::uint64_t start, std::uint64_t size, moment when) {
+bool host_memory::is_settled(std::uint64_t start, moment when) {
   const block* found = block_of(start);
   // Reading managed memory would move its pages.
-  if (found != nullptr && found->sort == kind::managed) return nullptr;
-  if (when == moment::replay || (when == moment::queued && found != nullptr)) {
-    if (host_function_queued_ || (found != nullptr && found->awaited_in == waits_)) return nullptr;
-  }
+  if (found != nullptr && found->sort == kind::managed) return false;
+  const bool is_taken_later = when == moment::replay || (when == moment::queued && found != nullptr);
+  return !is_taken_later || !(host_function_queued_ || (found != nullptr && found->awaited_in == waits_));
+}
+
+const char* host_memory::read(std::uint64_t start, std::uint64_t size, moment when) {
+  if (!is_settled(start, when)) return nullptr;
   if (buffer_.size() < size) buffer_.resize(size);
   if (is_on_own_stack(start, size))
     return static_cast<const char*>(std::memcpy(buffer_.data(), reinterpret_cast<const void*>(start), size));

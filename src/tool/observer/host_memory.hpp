@@ -5,6 +5,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -16,7 +17,8 @@ class host_memory {
   enum class kind { pinned, managed };
 
   void add(std::uint64_t start, std::uint64_t size, kind sort);
-  void remove(std::uint64_t start) { blocks_.erase(start); }
+  void remove(std::uint64_t start);
+  std::uint64_t revision() const { return revision_; }
 
   // A copy to this address, or a host function, was queued.
   void expect_write(std::uint64_t address);
@@ -30,6 +32,8 @@ class host_memory {
   // When the device takes the bytes: during the call, in stream order if they are pinned, or at a replay.
   enum class moment { now, queued, replay };
 
+  // Whether the bytes that are there now may be read, and are those that the device will get.
+  bool is_settled(std::uint64_t start, moment when);
   // Null if the bytes cannot be seen. Otherwise good until the next call.
   const char* read(std::uint64_t start, std::uint64_t size, moment when);
 
@@ -47,6 +51,7 @@ class host_memory {
   bool host_function_queued_ = false;
   pid_t process_ = getpid();
   std::string buffer_;
+  alignas(64) std::atomic<std::uint64_t> revision_{0};  // every thread reads it, so it has a cache line
 };
 
 }  // namespace cuconst::tool::observer

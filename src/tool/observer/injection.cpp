@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "tool/observer/api_call.hpp"
+#include "tool/observer/backlog.hpp"
 #include "tool/observer/cupti_search.hpp"
 
 namespace cuconst::tool::observer {
@@ -31,10 +31,11 @@ struct session {
 
   journal log;
   observed_process process{log};
-  std::mutex mutex;
+  backlog later;
   std::vector<watched_function> driver_handlers{callback_id_limit};
   std::vector<watched_function> runtime_handlers{callback_id_limit};
-  std::uint64_t threads = 0;
+  std::atomic<std::uint64_t> threads{0};
+  alignas(64) std::mutex mutex;  // in a cache line of its own
 };
 
 std::atomic<bool> watching{false};
@@ -55,35 +56,54 @@ std::unique_lock<std::mutex> lock_eagerly(std::mutex& mutex) {
   return lock;
 }
 
-// Runs a step under the lock. A failure ends the watching, and never reaches the program.
+// A failure ends the watching, and never reaches the program.
 template <class Step>
 void guarded(session& in, Step step) {
   const int programs_errno = errno;
-  const std::unique_lock lock = lock_eagerly(in.mutex);
   try {
-    if (this_thread.who.thread == 0) this_thread.who.thread = ++in.threads;
-    if (watching) step();
+    step();
   } catch (const std::exception& failure) {
-    watching = false;
-    report_unjudged(in, std::string("was not watched to its end: ") + failure.what());
+    const std::lock_guard lock(in.mutex);
+    if (watching.exchange(false))
+      report_unjudged(in, std::string("was not watched to its end: ") + failure.what());
   }
   errno = programs_errno;
 }
 
+// Runs a step under the lock, after all earlier calls have been judged.
+template <class Step>
+void in_turn(session& in, Step step) {
+  const std::unique_lock lock = lock_eagerly(in.mutex);
+  if (!watching) return;
+  in.later.catch_up(in.process);
+  step();
+}
+
 void on_call(session& in, const watched_function& function, const CUpti_CallbackData& data) {
   const call_handler& handler = *function.handler;
+  thread_state& thread = this_thread;
   const bool entering = data.callbackSite == CUPTI_API_ENTER;
-  if (entering) this_thread = {this_thread.who, nullptr, nullptr, in.process.order.now()};
+  if (entering) {
+    thread = {thread.who};
+    // The call may wait. That covers the work in the backlog, and may last for ever.
+    if (handler.apply != nullptr && handler.as_routine == nullptr) {
+      if (!in.later.is_empty()) in_turn(in, [] {});
+      thread.began_at = in.process.order.now();
+    }
+  }
   // Success is 0 for the driver and for the runtime.
   const int status = entering ? 0 : *static_cast<const int*>(data.functionReturnValue);
-  const auto step = status != 0                           ? handler.on_failure
-                    : entering == handler.before_the_call ? handler.apply
-                                                          : nullptr;
-  if (step == nullptr) return;
-  guarded(in, [&] {
-    step({in.process, this_thread, data.context, data.functionParams, data.functionName,
-          function.is_per_thread_form, status});
-  });
+  if (status == 0 ? handler.apply == nullptr || entering != handler.before_the_call
+                  : handler.on_failure == nullptr)
+    return;
+  if (thread.who.thread == 0) thread.who.thread = ++in.threads;
+  const api_call call{
+      in.process, thread, data.context, data.functionParams, data.functionName, function.is_per_thread_form,
+      status};
+  if (status != 0) return in_turn(in, [&] { handler.on_failure(call); });
+  const backlog::outcome done = in.later.put_off(handler, call);
+  if (done == backlog::outcome::refused) in_turn(in, [&] { in.later.judge(handler, call); });
+  if (done == backlog::outcome::full) in_turn(in, [] {});
 }
 
 void on_resource(observed_process& process, CUpti_CallbackId id, const CUpti_ResourceData& data) {
@@ -100,13 +120,14 @@ void on_resource(observed_process& process, CUpti_CallbackId id, const CUpti_Res
 void CUPTIAPI on_callback(void* state, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (!watching || data == nullptr || id >= callback_id_limit) return;
   session& in = *static_cast<session*>(state);
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    guarded(in, [&] { on_resource(in.process, id, *static_cast<const CUpti_ResourceData*>(data)); });
-    return;
-  }
-  const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
-  if (handlers[id].handler != nullptr)
-    on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
+  callback_frame = __builtin_frame_address(0);
+  guarded(in, [&] {
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+      return in_turn(in, [&] { on_resource(in.process, id, *static_cast<const CUpti_ResourceData*>(data)); });
+    const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
+    if (handlers[id].handler != nullptr)
+      on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
+  });
 }
 
 #define CUCONST_FIND(library, function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
@@ -161,13 +182,16 @@ std::string attach(session& in) {
 void start() {
   const char* folder = std::getenv(journal_variable);
   if (folder == nullptr) return;
-  session& in = *new session(folder);
+  static session& in = *new session(folder);
   if (!in.log.is_open()) return;
   const std::string why_not = attach(in);
   if (!why_not.empty()) return report_unjudged(in, "was not watched: " + why_not);
   in.log.totals().processes = 1;
   // A forked child cannot use its parent's CUDA, and may have been copied while the lock was held.
   pthread_atfork(nullptr, nullptr, [] { watching = false; });
+  std::atexit([] {
+    if (watching) guarded(in, [] { in_turn(in, [] { in.later.close(in.process); }); });
+  });
   watching = true;
 }
 

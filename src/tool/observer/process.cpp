@@ -58,7 +58,7 @@ void observed_process::report(observed_call what, const call_stack& stack) {
 kernel_launch observed_process::launch_of(handle in, handle function, void* const* arguments,
                                           void* const* extra) {
   kernel_launch launch{in, function};
-  launch.by_engine = !engine_kernels_.empty() && engine_kernels_.count(function) != 0;
+  launch.by_engine = is_engine_kernel(function);
   if (!copies.has_exposed_copies()) return launch;
   if (const auto packed = packed_arguments(extra)) {
     copies.search_for_addresses(*packed);
@@ -162,7 +162,9 @@ const char* observed_process::bytes_of(const transfer& what, std::uint64_t row, 
   const std::uint64_t skipped = part.start - (what.to + row * what.to_pitch);
   if (what.kind == transfer::source::unseen) return nullptr;
   if (what.kind == transfer::source::memory) {
-    return memory.read(what.from + row * what.from_pitch + skipped, part.size, when);
+    const std::uint64_t start = what.from + row * what.from_pitch + skipped;
+    if (what.noted_bytes == nullptr) return memory.read(start, part.size, when);
+    return memory.is_settled(start, when) ? what.noted_bytes + skipped : nullptr;
   }
   pattern_.resize(part.size);
   for (std::uint64_t at = 0; at < part.size; ++at) {

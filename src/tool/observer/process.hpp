@@ -1,6 +1,7 @@
 // All that the observer knows about its process. A CUDA call passes through these files in order:
 //
 //   injection.cpp   gets CUPTI's callback, and takes the one lock
+//   backlog.cpp     puts off a call that repeats an earlier one
 //   *_calls.cpp     have a handler for each function, which turns its arguments into `work`
 //   process.cpp     carries the work out and reads what is uploaded, or leaves it to graphs.cpp
 //   tracker.cpp     turns handles and device addresses into kernels and copies
@@ -24,6 +25,11 @@ class observed_process {
   void end_context(handle gone);
 
   void name_kernel(handle function, handle module, const char* name, handle owner);
+  bool is_engine_kernel(handle function) const { return engine_kernels_.count(function) != 0; }
+
+  // It changes with what a handle or an address stands for, and with which reads are watched. It may be asked
+  // for without the observer's lock.
+  std::uint64_t revision() const { return copies.revision() + memory.revision(); }
 
   // The current call's stack, or null if such a refused call has been reported.
   call_stack new_refused_call(int status, std::uint64_t argument);

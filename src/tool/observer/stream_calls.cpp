@@ -146,15 +146,48 @@ void launch(const api_call& call, handle function, handle stream, void* const* a
   call.submit(call.process.launch_of(call.context, function, arguments, extra), stream);
 }
 
+// The kernel, the stream, and the arguments in their two forms.
+using launch_parts = std::tuple<handle, handle, void**, void**>;
+
+launch_parts plain_launch(const api_call& call) {
+  const auto [function, shape, stream, arguments, extra] =
+      call.arguments<handle, launch_shape, handle, void**, void**>();
+  return {function, stream, arguments, extra};
+}
+
+launch_parts extended_launch(const api_call& call) {
+  const auto [configuration, function, arguments, extra] =
+      call.arguments<const CUlaunchConfig*, handle, void**, void**>();
+  return {function, configuration != nullptr ? configuration->hStream : nullptr, arguments, extra};
+}
+
+template <launch_parts (*Parts)(const api_call&)>
+void launch_by(const api_call& call) {
+  const auto [function, stream, arguments, extra] = Parts(call);
+  launch(call, function, stream, arguments, extra);
+}
+
+template <launch_parts (*Parts)(const api_call&)>
+routine_call describe_launch(const api_call& call) {
+  const launch_parts parts = Parts(call);
+  return {routine_call::form::launch, reinterpret_cast<address>(std::get<0>(parts)), std::get<1>(parts)};
+}
+
+routine_call describe_upload(const api_call& call) {
+  const auto [to, from, size, stream] = call.arguments<address, address, size_t, handle>();
+  return {routine_call::form::upload, to, stream, from, size};
+}
+
+void upload(const api_call& call) {
+  const routine_call what = describe_upload(call);
+  call.submit(copy_of(what.target, what.source, what.size), what.stream);
+}
+
 std::vector<call_handler> handlers_for_copies() {
   return {
       {"cuMemcpy cuMemcpyHtoD_v2", copy_bytes<form::waiting>},
       {"cuMemcpyAsync", copy_bytes<form::on_stream>},
-      {"cuMemcpyHtoDAsync_v2",
-       [](const api_call& call) {
-         const auto [to, from, size, stream] = call.arguments<address, address, size_t, handle>();
-         call.submit(copy_of(to, from, size), stream);
-       }},
+      routine({"cuMemcpyHtoDAsync_v2", upload}, describe_upload),
       {"cuMemcpyWithAttributesAsync", copy_bytes<form::on_stream, handle>},
       {"cuMemcpyDtoH_v2", copy_unseen<form::waiting, address>},
       {"cuMemcpyDtoD_v2", copy_unseen<form::on_default, address>},
@@ -208,24 +241,13 @@ std::vector<call_handler> handlers_for_copies() {
 
 std::vector<call_handler> handlers_for_streams() {
   std::vector<call_handler> handlers{
-      {"cuLaunchKernel",
-       [](const api_call& call) {
-         const auto [function, shape, stream, arguments, extra] =
-             call.arguments<handle, launch_shape, handle, void**, void**>();
-         launch(call, function, stream, arguments, extra);
-       }},
+      routine({"cuLaunchKernel", launch_by<plain_launch>}, describe_launch<plain_launch>),
+      routine({"cuLaunchKernelEx", launch_by<extended_launch>}, describe_launch<extended_launch>),
       {"cuLaunchCooperativeKernel",
        [](const api_call& call) {
          const auto [function, shape, stream, arguments] =
              call.arguments<handle, launch_shape, handle, void**>();
          launch(call, function, stream, arguments, nullptr);
-       }},
-      {"cuLaunchKernelEx",
-       [](const api_call& call) {
-         const auto [configuration, function, arguments, extra] =
-             call.arguments<const CUlaunchConfig*, handle, void**, void**>();
-         launch(call, function, configuration != nullptr ? configuration->hStream : nullptr, arguments,
-                extra);
        }},
       {"cuLaunch cuLaunchGrid",
        [](const api_call& call) { launch(call, call.first(), nullptr, nullptr, nullptr); }},

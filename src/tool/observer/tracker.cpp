@@ -27,6 +27,7 @@ void tracker::load(handle library, std::unique_ptr<module_image> code, handle ow
 }
 
 void tracker::unload(handle library) {
+  ++revision_;
   const auto found = libraries_.find(library);
   if (found == libraries_.end()) return;
   modules_.erase(library);
@@ -49,6 +50,7 @@ void tracker::name_module(handle instance, handle library, handle owner) {
 }
 
 void tracker::name_kernel(handle function, handle of_module, const char* name, handle owner) {
+  ++revision_;
   const auto found = modules_.find(of_module);
   if (found == modules_.end()) {
     kernels_.erase(function);
@@ -61,6 +63,7 @@ void tracker::name_kernel(handle function, handle of_module, const char* name, h
 }
 
 void tracker::name_function(handle function, handle of_kernel, handle owner) {
+  ++revision_;
   const auto found = kernels_.find(of_kernel);
   if (found != kernels_.end()) kernels_[function] = {found->second.target, owner_of_variables(owner)};
 }
@@ -74,6 +77,7 @@ void tracker::locate(handle in, handle of_module, const char* name, std::uint64_
                      std::uint64_t size) {
   const auto found = modules_.find(of_module);
   if (found == modules_.end() || locations_.count(address) != 0) return;
+  ++revision_;
   loaded_module& module = *found->second.target;
   module.used = true;
   locations_.emplace(address, location{module.owner != nullptr ? module.owner : owner_of_variables(in),
@@ -95,6 +99,7 @@ context& tracker::context_of(handle owner) {
 }
 
 void tracker::end_context(handle gone, stack_recorder& stacks) {
+  ++revision_;
   if (gone == nullptr || green_contexts_.erase(gone) != 0) return;
   context_of(gone).end(stacks);
   const auto owned = [&](const auto& each) { return each.owner == gone; };
@@ -151,6 +156,7 @@ void tracker::find_copy(std::uint64_t address, observed_copy& copy, std::uint64_
 
 void tracker::write(range to, const char* bytes, queued_call& call) {
   for_each_copy_in(to, [&](std::uint64_t address, location& place, range part) {
+    if (!place.copy->last_upload) ++revision_;
     ++(bytes != nullptr ? log_.totals().writes : log_.totals().unseen_writes);
     if (bytes == nullptr && !std::exchange(place.copy->has_unseen_write, true)) {
       log_.add(observed_gap{observed_gap::form::write, place.module->name_of(*place.copy->copy->variable)});
@@ -170,6 +176,12 @@ void tracker::launch(handle in, handle function, queued_call& call) {
   ++(launched.module->is_readable() ? log_.totals().judged_launches : log_.totals().unreadable_launches);
 }
 
+bool tracker::has_watched_reads(handle in, handle function) {
+  const auto found = kernels_.find(function);
+  return found != kernels_.end() &&
+         context_of(owner_of_variables(in)).has_watched_reads(*found->second.target);
+}
+
 void tracker::report_source(range to, const hazard& found) {
   const std::uint64_t first = to.start + found.values.first.offset;
   for_each_copy_in({first, 1}, [&](std::uint64_t address, location& place, range) {
@@ -186,6 +198,7 @@ void tracker::report_source(range to, const hazard& found) {
 void tracker::expose(std::uint64_t address) {
   for_each_copy_in({address, 1}, [&](std::uint64_t start, location& place, range) {
     place.copy->exposed = true;
+    ++revision_;
     if (!place.copy->escaped) exposed_.emplace(start, &place);
     exposed_are_forgotten_ = false;
   });

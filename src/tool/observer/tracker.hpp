@@ -3,6 +3,7 @@
 // that they happen in.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <unordered_map>
 
@@ -13,6 +14,8 @@ namespace cuconst::tool::observer {
 class tracker {
  public:
   explicit tracker(journal& log) : log_(log) {}
+
+  std::uint64_t revision() const { return revision_; }
 
   // `code` may be null. A module belongs to a context, but a library has no `owner`.
   void load(handle library, std::unique_ptr<module_image> code, handle owner = nullptr);
@@ -44,6 +47,7 @@ class tracker {
   void write(range to, const char* bytes, queued_call& call);
   void launch(handle in, handle function, queued_call& call);
   bool knows_kernel(handle function) const { return kernels_.count(function) != 0; }
+  bool has_watched_reads(handle in, handle function);
   // A graph's upload to `to` has a bad source. `found` has all but the copy, and counts offsets from `to`.
   void report_source(range to, const hazard& found);
 
@@ -97,6 +101,7 @@ class tracker {
   std::map<std::uint64_t, location> locations_;
   std::map<std::uint64_t, location*> exposed_;  // and not yet escaped
   bool exposed_are_forgotten_ = false;
+  alignas(64) std::atomic<std::uint64_t> revision_{0};  // every thread reads it, so it has a cache line
 };
 
 }  // namespace cuconst::tool::observer

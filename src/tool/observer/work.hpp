@@ -30,9 +30,10 @@ struct transfer {
   std::uint64_t rows = 1;
   std::uint64_t to_pitch = 0;
   std::uint64_t from_pitch = 0;
-  bool may_signal = false;  // the host may be polling its target
-  // The rest are set in a graph.
-  call_stack stack = nullptr;  // of the call that put it there
+  bool may_signal = false;            // the host may be polling its target
+  const char* noted_bytes = nullptr;  // what the source held during the call, if that is over
+  call_stack stack = nullptr;         // of that call, or of the one that put it in a graph
+  // These two are set in a graph.
   std::shared_ptr<recorded_source> recorded = nullptr;
   std::shared_ptr<recorded_source> recorded_again = nullptr;  // by a later upload, with other bytes
 
@@ -45,7 +46,7 @@ struct kernel_launch {
   bool blind = false;          // its arguments may hold the address of any exposed copy
   bool judged = true;          // false if it is not certain that this kernel runs
   bool by_engine = false;      // it is cuconst's own way to write many copies
-  call_stack stack = nullptr;  // of the call that put it in a graph
+  call_stack stack = nullptr;  // of its call, if that is over
 };
 
 // Host code that runs in stream order, and may fill the source of a later transfer.

@@ -13,13 +13,11 @@ namespace {
 // A wheel may have renamed it.
 bool is_cuconst_library(std::string_view path) {
   const std::string_view name = base_name(path);
-  return starts_with(name, "libcuconst.") ||
-         (starts_with(name, "libcuconst-") && !starts_with(name, "libcuconst-observer"));
+  return starts_with(name, "libcuconst.") || starts_with(name, "libcuconst-");
 }
 
 bool is_in_program(const file_address& frame) {
-  return !frame.file.empty() && !is_nvidia_library(frame.file) && !is_cuconst_library(frame.file) &&
-         !starts_with(base_name(frame.file), "libcuconst-observer");
+  return !frame.file.empty() && !is_nvidia_library(frame.file) && !is_cuconst_library(frame.file);
 }
 
 // <<<>>> calls a host function with the kernel's name, which calls others that nvcc or clang has made.

@@ -23,7 +23,7 @@ cuconst_script_test(run.hazards.optimised hazards.sh ARGS trace -O2)
 cuconst_script_test(run.hazards.gpu hazards.sh ARGS gpu LABELS gpu)
 cuconst_script_test(run.generated generated.sh LABELS gpu)
 
-foreach(name IN ITEMS cupy plugin processes pytorch rdc_template rival)
+foreach(name IN ITEMS cupy late plugin processes pytorch rdc_template rival)
   cuconst_script_test(run.${name} ${name}.sh LABELS gpu)
 endforeach()
 if(CUCONST_WITH_LIBRARY)

@@ -105,12 +105,8 @@ TEST_F(module_image_test, launches_of_code_of_an_unknown_kind_are_not_judged) {
 
 TEST(callers, that_are_nvidias_libraries_are_known_behind_the_driver_and_the_runtime) {
   const auto is_nvidias = [](const char* caller) {
-    return is_called_by_nvidia({{"/a/libcuconst-observer.so"},
-                                {"/a/libcupti.so.13"},
-                                {"/a/libcuda.so.1"},
-                                {"/a/libcudart.so.13"},
-                                {caller},
-                                {"/a/libcudnn.so.9"}});
+    return is_called_by_nvidia(
+        {{"/a/libcupti.so.13"}, {"/a/libcuda.so.1"}, {"/a/libcudart.so.13"}, {caller}, {"/a/libcudnn.so.9"}});
   };
   EXPECT_TRUE(is_nvidias("/a/libcufft.so.12"));
   EXPECT_FALSE(is_nvidias("/a/app"));

@@ -10,7 +10,7 @@
 #include <cstdlib>
 
 #include "tool/device/fatbin.hpp"
-#include "tool/observer/api_call.hpp"
+#include "tool/observer/backlog.hpp"
 #include "tool/test_folder.hpp"
 
 namespace cuconst::tool::observer {
@@ -62,7 +62,12 @@ class scripted_process : public testing::Test {
   void call(const char* function, const Arguments& arguments) {
     const call_handler* handler = handler_for(function);
     ASSERT_NE(handler, nullptr) << function;
-    handler->apply({process, *thread, current_context, &arguments, function, is_per_thread_form(function)});
+    const api_call made{process,    *thread,  current_context,
+                        &arguments, function, is_per_thread_form(function)};
+    if (later->put_off(*handler, made) == backlog::outcome::refused) {
+      later->catch_up(process);
+      later->judge(*handler, made);
+    }
     thread->new_node = nullptr;
   }
 
@@ -150,6 +155,7 @@ class scripted_process : public testing::Test {
   test_folder folder;
   journal log{folder.path};
   observed_process process{log};
+  std::optional<backlog> later{std::in_place, UINT64_MAX};  // so it puts nothing off
   thread_state first_thread{{1, 0}};
   thread_state second_thread{{2, 0}};
   thread_state* thread = &first_thread;

@@ -1,0 +1,18 @@
+#!/bin/bash
+# A fault among the calls that the observer puts off is reported with its lines, however the program ends.
+# shellcheck source=tests/e2e/run/lib.sh
+source "$CUCONST_SOURCE/tests/e2e/run/lib.sh"
+need_observer
+need_gpu
+need_nvcc
+
+source=$CUCONST_SOURCE/tests/e2e/run/late.cu
+at() { echo "late.cu:$(grep -nF "[$1]" "$source" | cut -d: -f1)"; }
+"$NVCC" -std=c++17 -arch=native -g "$source" -o app
+for ending in exit abort; do
+  "$CUCONST" run -- ./app $ending 2>err || [[ $ending == abort ]]
+  expect_findings race:race_late
+  expect_text err "launched at $(at launch)"
+  expect_text err "after $(at write)"
+  expect_text err "3001 launches"
+done
