@@ -8,8 +8,9 @@
 namespace cuconst::tool::observer {
 namespace {
 
-constexpr std::size_t notes_in_a_page = 256;
-constexpr std::uint64_t most_noted_bytes = 4096;
+constexpr std::size_t most_notes = 4096;
+constexpr std::size_t most_bytes = 1 << 20;
+constexpr std::uint64_t largest_noted_upload = 4096;
 
 // The lowest bit of an entry in the table says that the call concerns a copy, so its stack and bytes matter.
 constexpr std::uint64_t concerns_copy = 1;
@@ -32,16 +33,16 @@ void backlog::spin_lock::lock() {
   }
 }
 
-backlog::outcome backlog::put_off(const call_handler& handler, const api_call& call) {
-  if (handler.as_routine == nullptr || call.thread.new_node != nullptr) return outcome::refused;
+bool backlog::put_off(const call_handler& handler, const api_call& call) {
+  if (handler.as_routine == nullptr || call.thread.new_node != nullptr) return false;
   const routine_call what = handler.as_routine(call);
   const std::uint64_t hash = hash_of(what, call);
   const std::uint64_t known = repeats_[(hash >> 1) % repeats_.size()].load(std::memory_order_relaxed);
-  if ((known & ~concerns_copy) != hash) return outcome::refused;
-  if (what.kind == routine_call::form::look_up) return outcome::noted;  // it tells nothing new
+  if ((known & ~concerns_copy) != hash) return false;
+  if (what.kind == routine_call::form::look_up) return true;  // it tells nothing new
 
   const std::lock_guard mine(lock_);
-  if (is_closed_) return outcome::refused;
+  if (is_closed_ || filling_.notes.size() == most_notes || filling_.bytes.size() > most_bytes) return false;
   const bool matters = (known & concerns_copy) != 0;
   filling_.notes.push_back({what, call.context, call.null_is_per_thread, call.thread.who,
                             matters ? stacks_.current() : nullptr, filling_.bytes.size()});
@@ -50,7 +51,7 @@ backlog::outcome backlog::put_off(const call_handler& handler, const api_call& c
     filling_.bytes.append(reinterpret_cast<const char*>(what.source), what.size);
   if (what.kind == routine_call::form::launch) ++call.thread.who.launches;
   ++unjudged_;
-  return filling_.notes.size() % notes_in_a_page == 0 ? outcome::full : outcome::noted;
+  return true;
 }
 
 void backlog::catch_up(observed_process& process) {
@@ -101,7 +102,7 @@ void backlog::judge(const call_handler& handler, const api_call& call) {
     matters = process.copies.has_watched_reads(call.context, function);
   } else if (what.kind == routine_call::form::upload) {
     matters = process.copies.followed_part({what.target, what.size}).size != 0;
-    if (matters && (what.size > most_noted_bytes || process.log.totals().unseen_writes != unseen_before))
+    if (matters && (what.size > largest_noted_upload || process.log.totals().unseen_writes != unseen_before))
       return;
   }
   const std::uint64_t hash = hash_of(what, call);

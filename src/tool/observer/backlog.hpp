@@ -1,7 +1,8 @@
 // A busy loop makes the same few launches and uploads over and over. Judging each as it comes would make the
 // program's threads take turns at the observer's lock, with all its tables gone cold in between. So a call
-// that repeats an earlier one is only noted, with its stack and its bytes, and judged with the next few
-// hundred. Any other call first has the backlog judged, so the order and the findings stay the same.
+// that repeats an earlier one is only noted, with its stack and its bytes, and another thread judges it
+// within a millisecond. Any other call first has the backlog judged, so the order and the findings stay the
+// same.
 //
 // To tell a repeat without that lock, a hash of each judged call is kept in a small table. The hash includes
 // the process's revision, which changes with anything that decides what a note must hold.
@@ -19,9 +20,8 @@ class backlog {
   // Nothing is put off in the first `warm_up` routine calls, so a short program that crashes loses nothing.
   explicit backlog(std::uint64_t warm_up = 1000) : warm_up_(warm_up) {}
 
-  // These two need no lock. After `full`, the caller should catch up.
-  enum class outcome { refused, noted, full };
-  outcome put_off(const call_handler& handler, const api_call& call);
+  // These two need no lock. A call that is not put off must be judged, after catching up.
+  bool put_off(const call_handler& handler, const api_call& call);
   bool is_empty() const { return unjudged_ == 0; }
 
   // These need the observer's lock.

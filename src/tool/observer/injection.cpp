@@ -8,8 +8,10 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 
 #include "tool/observer/backlog.hpp"
 #include "tool/observer/cupti_search.hpp"
@@ -79,31 +81,50 @@ void in_turn(session& in, Step step) {
   step();
 }
 
+void catch_up(session& in) {
+  guarded(in, [&] { in_turn(in, [] {}); });
+}
+
+// The backlog is judged beside the program, on a thread that takes none of its signals.
+void start_judge(session& in) {
+  sigset_t all;
+  sigset_t programs;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &programs);
+  guarded(in, [&] {
+    std::thread([&in] {
+      for (; watching; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+        if (!in.later.is_empty()) catch_up(in);
+      }
+    }).detach();
+  });
+  pthread_sigmask(SIG_SETMASK, &programs, nullptr);
+}
+
 void on_call(session& in, const watched_function& function, const CUpti_CallbackData& data) {
   const call_handler& handler = *function.handler;
-  thread_state& thread = this_thread;
   const bool entering = data.callbackSite == CUPTI_API_ENTER;
-  if (entering) {
-    thread = {thread.who};
-    // The call may wait. That covers the work in the backlog, and may last for ever.
-    if (handler.apply != nullptr && handler.as_routine == nullptr) {
-      if (!in.later.is_empty()) in_turn(in, [] {});
-      thread.began_at = in.process.order.now();
-    }
-  }
   // Success is 0 for the driver and for the runtime.
   const int status = entering ? 0 : *static_cast<const int*>(data.functionReturnValue);
-  if (status == 0 ? handler.apply == nullptr || entering != handler.before_the_call
-                  : handler.on_failure == nullptr)
-    return;
+  if ((status == 0 ? handler.apply : handler.on_failure) == nullptr) return;
+
+  thread_state& thread = this_thread;
+  if (entering) thread = {thread.who};
+  if (entering && handler.as_routine == nullptr) {
+    // The call may wait, and that covers the work in the backlog.
+    if (!in.later.is_empty()) catch_up(in);
+    thread.began_at = in.process.order.now();
+  }
+  if (status == 0 && entering != handler.before_the_call) return;
+
   if (thread.who.thread == 0) thread.who.thread = ++in.threads;
   const api_call call{
       in.process, thread, data.context, data.functionParams, data.functionName, function.is_per_thread_form,
       status};
-  if (status != 0) return in_turn(in, [&] { handler.on_failure(call); });
-  const backlog::outcome done = in.later.put_off(handler, call);
-  if (done == backlog::outcome::refused) in_turn(in, [&] { in.later.judge(handler, call); });
-  if (done == backlog::outcome::full) in_turn(in, [] {});
+  guarded(in, [&] {
+    if (status != 0) return in_turn(in, [&] { handler.on_failure(call); });
+    if (!in.later.put_off(handler, call)) in_turn(in, [&] { in.later.judge(handler, call); });
+  });
 }
 
 void on_resource(observed_process& process, CUpti_CallbackId id, const CUpti_ResourceData& data) {
@@ -121,13 +142,13 @@ void CUPTIAPI on_callback(void* state, CUpti_CallbackDomain domain, CUpti_Callba
   if (!watching || data == nullptr || id >= callback_id_limit) return;
   session& in = *static_cast<session*>(state);
   callback_frame = __builtin_frame_address(0);
-  guarded(in, [&] {
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
-      return in_turn(in, [&] { on_resource(in.process, id, *static_cast<const CUpti_ResourceData*>(data)); });
-    const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
-    if (handlers[id].handler != nullptr)
-      on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
-  });
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
+    return guarded(in, [&] { in_turn(in, [&] { on_resource(in.process, id, resource); }); });
+  }
+  const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
+  if (handlers[id].handler != nullptr)
+    on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
 }
 
 #define CUCONST_FIND(library, function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
@@ -193,6 +214,7 @@ void start() {
     if (watching) guarded(in, [] { in_turn(in, [] { in.later.close(in.process); }); });
   });
   watching = true;
+  start_judge(in);
 }
 
 }  // namespace

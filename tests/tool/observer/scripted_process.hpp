@@ -64,7 +64,7 @@ class scripted_process : public testing::Test {
     ASSERT_NE(handler, nullptr) << function;
     const api_call made{process,    *thread,  current_context,
                         &arguments, function, is_per_thread_form(function)};
-    if (later->put_off(*handler, made) == backlog::outcome::refused) {
+    if (!later->put_off(*handler, made)) {
       later->catch_up(process);
       later->judge(*handler, made);
     }
