@@ -11,7 +11,6 @@ namespace cuconst::tool::observer {
 namespace {
 
 // What is older counts as done.
-constexpr std::size_t most_writes = 32;
 constexpr std::uint64_t most_written_bytes = 128 << 10;
 constexpr std::size_t most_reads = 64;
 constexpr std::size_t most_overwritten = 16;
@@ -99,17 +98,19 @@ void race_watch::note_replaced(byte_span span, const char* bytes, const clock& a
   bool is_last = true;
   for (auto each = writes_.rbegin(); each != writes_.rend(); ++each) {
     const byte_span both = span.within(each->span);
-    if (each->live.empty() || both.is_empty()) continue;
+    if (both.is_empty()) continue;
     const char* theirs = &each->bytes[both.start - each->span.start];
-    const bool differs = std::memcmp(theirs, bytes + (both.start - span.start), both.size()) != 0;
-    if (std::exchange(is_last, false) && differs && !each->was_read &&
-        each->from.who.thread != from.who.thread) {
+    const auto differs = [&] {
+      return std::memcmp(theirs, bytes + (both.start - span.start), both.size()) != 0;
+    };
+    if (std::exchange(is_last, false) && !each->was_read && each->from.who.thread != from.who.thread &&
+        differs()) {
       if (overwritten_.size() == most_overwritten) overwritten_.erase(overwritten_.begin());
       overwritten_.push_back({each->from, both, {theirs, both.size()}, from.stack, from.who.launches != 0});
     }
     if (after.comes_after(each->at)) {
-      cut_out(span, each->live);
-    } else if (differs) {
+      each->followers.set(version_ - each->version);
+    } else if (differs()) {
       each->rival = from.stack;
     }
   }
@@ -138,8 +139,7 @@ std::vector<race> race_watch::write(std::string_view value, byte_span span, cons
   // While all the recent writes have the same bytes, none can be the rival of another.
   if (changes || has_recent_change() || !overwritten_.empty()) note_replaced(span, bytes, after, made.from);
 
-  writes_.push_back(
-      {made, ++version_, span, {bytes, span.size()}, std::string(changes ? replaced : ""), {span}});
+  writes_.push_back({made, ++version_, span, {bytes, span.size()}, std::string(changes ? replaced : "")});
   if (changes) last_change_ = version_;
   for (kept_bytes_ += span.size(); writes_.size() > most_writes || kept_bytes_ > most_written_bytes;) {
     kept_bytes_ -= writes_.front().span.size();
@@ -167,10 +167,24 @@ std::optional<race> race_watch::race_with_writes(std::string_view value, const p
   return std::nullopt;
 }
 
-std::optional<race> race_watch::race_between_writes(std::string_view value, const pending_read& read) const {
-  for (const recent_write& each : writes_) {
+// The parts of a write that may still be there for a launch: those that no write between the two replaces.
+std::vector<byte_span> race_watch::parts_left(std::size_t index, const clock& after) const {
+  const recent_write& first = writes_[index];
+  std::vector<byte_span> parts{first.span};
+  for (std::size_t later = index + 1; later < writes_.size() && !parts.empty(); ++later) {
+    const bool is_between = after.comes_after(writes_[later].at) || !after.comes_after(first.at);
+    if (first.followers[later - index - 1] && is_between) cut_out(writes_[later].span, parts);
+  }
+  return parts;
+}
+
+std::optional<race> race_watch::race_between_writes(std::string_view value, const pending_read& read,
+                                                    const clock& after) const {
+  if (!has_recent_change()) return std::nullopt;
+  for (std::size_t index = 0; index < writes_.size(); ++index) {
+    const recent_write& each = writes_[index];
     if (!each.rival) continue;
-    for (const byte_span part : each.live) {
+    for (const byte_span part : parts_left(index, after)) {
       const value_pair values{part, &each.bytes[part.start - each.span.start], value.data() + part.start};
       std::optional<race> found = compare(hazard::form::race_between_writes, read, values, true);
       if (!found) continue;
@@ -206,7 +220,7 @@ std::optional<race> race_watch::launch(std::string_view value, const kernel& rea
   pending_read now{made, version_, &reader, &read};
   find_own_write(now, after);
   std::optional<race> found = race_with_writes(value, now, after);
-  if (!found) found = race_between_writes(value, now);
+  if (!found) found = race_between_writes(value, now, after);
   if (!found) found = race_between_calls(value, now);
   for (auto each = writes_.rbegin(); each != writes_.rend() && !each->was_read; ++each) each->was_read = true;
 

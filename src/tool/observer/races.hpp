@@ -8,6 +8,7 @@
 // Each counts only where the bytes differ, and in the fields that the kernel reads.
 #pragma once
 
+#include <bitset>
 #include <deque>
 #include <optional>
 #include <string>
@@ -47,13 +48,17 @@ class race_watch {
   void forget();
 
  private:
+  // What is older counts as done.
+  static constexpr std::size_t most_writes = 32;
+
   struct recent_write : queued_access {
     std::uint64_t version;  // from 1
     byte_span span;
     std::string bytes;
-    std::string replaced;         // empty if they were the same
-    std::vector<byte_span> live;  // what no write that comes after it has replaced
-    call_stack rival = nullptr;   // a write in no order with it that has other bytes
+    std::string replaced;  // empty if they were the same
+    std::bitset<most_writes> followers =
+        {};                      // by the distance in versions: overlapping writes that come after it
+    call_stack rival = nullptr;  // a write in no order with it that has other bytes
     bool was_read = false;
   };
   struct pending_read : queued_access {
@@ -79,9 +84,11 @@ class race_watch {
   bool has_recent_change() const { return last_change_ + writes_.size() > version_; }
   bool is_same_part(const pending_read& read, byte_span written, std::uint64_t size) const;
   void note_replaced(byte_span span, const char* bytes, const clock& after, const origin& from);
+  std::vector<byte_span> parts_left(std::size_t index, const clock& after) const;
   void find_own_write(pending_read& read, const clock& after) const;
   std::optional<race> race_with_writes(std::string_view value, const pending_read& read, const clock& after);
-  std::optional<race> race_between_writes(std::string_view value, const pending_read& read) const;
+  std::optional<race> race_between_writes(std::string_view value, const pending_read& read,
+                                          const clock& after) const;
   std::optional<race> race_between_calls(std::string_view value, const pending_read& read);
 
   std::deque<recent_write> writes_;

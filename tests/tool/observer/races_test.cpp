@@ -291,17 +291,14 @@ class generated_programs : public races_test {
   std::uint64_t nodes = 0x500;
 };
 
-// A race between two writes is missed where a third, itself in no order with the launch, has the same bytes
-// as the later of them. About one faulty program in 200 is like that. CUCONST_SEEDS sets how many are played.
+// CUCONST_SEEDS sets how many are played.
 TEST_F(generated_programs, have_a_race_if_a_launch_can_read_two_values) {
   const char* wanted = std::getenv("CUCONST_SEEDS");
   const int pairs = (wanted != nullptr ? std::atoi(wanted) : 400) / 2;
-  int missed = 0;
   for (int pair = 0; pair < pairs; ++pair) {
     EXPECT_FALSE(has_race(generated::program_of(2 * pair))) << "seed " << 2 * pair;
-    missed += has_race(generated::program_of(2 * pair + 1)) ? 0 : 1;
+    EXPECT_TRUE(has_race(generated::program_of(2 * pair + 1))) << "seed " << 2 * pair + 1;
   }
-  EXPECT_LE(missed, pairs / 100);
 }
 
 }  // namespace
