@@ -42,12 +42,10 @@ fix::library_paths find_library() {
 }
 
 int run_fix(const fix_options& options) {
-  program_facts facts =
+  const program_facts facts =
       gather_with_progress(options.files, options.share.empty() ? fix::may_need_edit : everything);
   const std::set<std::string> named = fix::variables_named(options.share, facts.variables);
   const name_patterns ignored(options.ignore);
-  erase_if(facts.variables, [&](const variable& each) { return ignored.matches(each.name); });
-  erase_if(facts.written_by_hand, [&](const std::string& name) { return ignored.matches(name); });
   const std::filesystem::path folder = std::filesystem::current_path();
   const report found = judge(facts, ignored);
 
@@ -55,7 +53,7 @@ int run_fix(const fix_options& options) {
   const refused_symbols refused = any(facts.variables, fix::lacks_upload)
                                       ? find_refused_symbols(sources.index().files())
                                       : refused_symbols();
-  fix::choice chosen = fix::choose(facts, found.findings, named, refused);
+  fix::choice chosen = fix::choose(facts, found.findings, named, refused, ignored);
   chosen.notes.insert(chosen.notes.end(), found.notes.begin(), found.notes.end());
   fix::plan planned = fix::make_plan(std::move(chosen), sources, options.files);
 

@@ -102,8 +102,8 @@ request request_for(const subject& one) {
 class chooser {
  public:
   chooser(const program_facts& facts, const std::vector<finding>& findings,
-          const std::set<std::string>& named, const refused_symbols& refused)
-      : facts_(facts), findings_(findings), named_(named), refused_(refused) {
+          const std::set<std::string>& named, const refused_symbols& refused, const name_patterns& ignored)
+      : facts_(facts), findings_(findings), named_(named), refused_(refused), ignored_(ignored) {
     for (const finding& each : findings) findings_by_name_[each.variable].push_back(&each);
   }
 
@@ -136,6 +136,10 @@ class chooser {
     for (const copy_list& group : groups) {
       // The header speaks for the definition of an extern too.
       if (has_extern && !group[0]->was_extern) continue;
+      if (ignored_.matches(of.name)) {
+        kept_.emplace(subject{&of, group, group}.key(), of.name);
+        continue;
+      }
       subject& one = subjects_.emplace_back(subject{&of, group, group});
       one.is_named = named_.count(of.name) != 0;
       one.has_namesake = groups.size() > 1;
@@ -199,6 +203,8 @@ class chooser {
     if (lacks_only_static ? one.first().was_extern && !can_drop_extern(of) : !is_cured)
       return result_.left.push_back(advice);
     if (wanted.declaration.file.empty()) return undeclared_.push_back(std::move(wanted));
+    if (const std::optional<finding> kept = left_for_ignored(one, wanted))
+      return result_.left.push_back(*kept);
     const bool is_unwritten =
         !any(one.relatives, is_written_by_host) && !any(one.relatives, is_written_by_kernel);
     std::string doubt = one.is_named || lacks_only_static ? "" : why_ask(one, wanted);
@@ -211,6 +217,15 @@ class chooser {
     } else {
       add_request(std::move(wanted));
     }
+  }
+
+  std::optional<finding> left_for_ignored(const subject& one, const request& wanted) const {
+    const auto kept = kept_.find(one.key());
+    if (kept == kept_.end()) return std::nullopt;
+    return left_to_user(wanted, "its line also declares '" + kept->second + "', which is to be ignored",
+                        "ignore both or neither; or include <cuconst/declare.hpp>, and add CUCONST_SHARE(" +
+                            own_name(wanted.variable) +
+                            "); after the declaration, under an #if that only this one passes");
   }
 
   // Once it is shared, a refused upload works, and so the constant is written.
@@ -267,7 +282,7 @@ class chooser {
     if (first.initial != 0 &&
         !any(one.relatives, [](const copy* each) { return any(each->writers, is_seen_upload); }))
       return;
-    if (asked_.count(one.of->name) != 0) return;
+    if (asked_.count(one.of->name) != 0 || kept_.count(one.key()) != 0) return;
     request wanted = request_for(one);
     const finding advice = advice_for(*one.of, one.relatives);
     std::string reason = advice.fix_cures ? why_ask(one, wanted) : "";
@@ -300,7 +315,7 @@ class chooser {
   // `check` reports no variable whose copies are all written, so only the user can choose one.
   void note_written_by_hand() {
     for (const std::string& name : facts_.written_by_hand) {
-      if (named_.count(name) != 0 || asked_.count(name) != 0) continue;
+      if (named_.count(name) != 0 || asked_.count(name) != 0 || ignored_.matches(name)) continue;
       result_.notes.push_back("several files each write their own copy of '" + name +
                               "'; if those are meant to be equal, add --share " + shell_word(name));
     }
@@ -341,9 +356,11 @@ class chooser {
   const std::vector<finding>& findings_;
   const std::set<std::string>& named_;
   const refused_symbols& refused_;
+  const name_patterns& ignored_;
   std::map<std::string, std::vector<const finding*>> findings_by_name_;
   std::vector<subject> subjects_;
   std::map<declaration_key, std::vector<const subject*>> alike_;  // in all programs
+  std::map<declaration_key, std::string> kept_;  // the lines that declare an ignored variable
   cure_ledger ledger_;
   std::set<std::string> requested_;   // variables
   std::set<std::string> asked_;       // likewise
@@ -370,8 +387,9 @@ bool lacks_upload(const variable& of) {
 }
 
 choice choose(const program_facts& facts, const std::vector<finding>& findings,
-              const std::set<std::string>& named, const refused_symbols& refused) {
-  return chooser(facts, findings, named, refused).choose();
+              const std::set<std::string>& named, const refused_symbols& refused,
+              const name_patterns& ignored) {
+  return chooser(facts, findings, named, refused, ignored).choose();
 }
 
 finding left_to_user(const request& wanted, const std::string& reason, const std::string& by_hand) {

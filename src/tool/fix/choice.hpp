@@ -8,6 +8,7 @@
 
 #include "tool/rules/finding.hpp"
 #include "tool/source/refused_symbols.hpp"
+#include "tool/util/name_patterns.hpp"
 
 namespace cuconst::tool::fix {
 
@@ -42,9 +43,11 @@ bool may_need_edit(const variable& of);
 // Whether a kernel reads it and no upload is seen, so that the sources are worth a search for refused ones.
 bool lacks_upload(const variable& of);
 
-// `findings` are those of `check` for these facts, and `named` the variables of --share.
+// `findings` are those of `check` for these facts, and `named` the variables of --share. The facts must
+// still have the ignored variables, since one line may declare both such a variable and another.
 choice choose(const program_facts& facts, const std::vector<finding>& findings,
-              const std::set<std::string>& named, const refused_symbols& refused = {});
+              const std::set<std::string>& named, const refused_symbols& refused = {},
+              const name_patterns& ignored = {});
 
 // A finding that says why the request is not met. Without `by_hand` it says to add the two lines.
 finding left_to_user(const request& wanted, const std::string& reason, const std::string& by_hand = {});

@@ -16,6 +16,7 @@ struct share_line {
   declarator declared;
   std::string argument;    // of the macro: `taps`, `sim::taps` or `taps<float, 4>`
   bool is_static = false;  // in every build, and so by the word itself and not through a macro
+  bool is_extern = false;  // in a file that does not define it, which can take the macro only under -rdc
 };
 
 struct found_declarations {

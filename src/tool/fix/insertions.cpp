@@ -2,6 +2,7 @@
 #include "tool/fix/insertions.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -16,6 +17,8 @@ namespace {
 using line_list = std::vector<std::string>;
 
 constexpr std::string_view guard = "#if defined(__CUDACC__) || defined(__HIPCC__)";
+// nvcc refuses to share an extern in a file that it compiles without -rdc.
+constexpr std::string_view rdc_guard = "#if defined(__CUDACC_RDC__) || !defined(__NVCC__)";
 
 bool mentions(const token& directive, std::string_view word) {
   return std::find(directive.words.begin(), directive.words.end(), word) != directive.words.end();
@@ -87,8 +90,8 @@ bool needs_guards(const outlined_file& file, const std::vector<share_line>& line
   });
 }
 
-line_list guarded(line_list lines) {
-  lines.insert(lines.begin(), std::string(guard));
+line_list guarded(line_list lines, std::string_view condition = guard) {
+  lines.insert(lines.begin(), std::string(condition));
   lines.emplace_back("#endif");
   return lines;
 }
@@ -195,17 +198,26 @@ change macros_after(const outlined_file& file, const token& anchor, const std::v
   const bool would_be_continued = is_last_line && text.find('\\', anchor.end) != std::string::npos;
   const bool is_inside_line = code_follows || would_be_continued;
   with_guards &= !is_for_gpu_alone(file, anchor.branch);
+  const bool has_extern = any(lines, std::mem_fn(&share_line::is_extern));
 
-  const std::string indentation = is_inside_line && !with_guards ? "" : indentation_of(file, lines[0]);
+  const std::string indentation =
+      is_inside_line && !with_guards && !has_extern ? "" : indentation_of(file, lines[0]);
   line_list added;
   for (const share_line& each : lines) added.push_back(indentation + "CUCONST_SHARE(" + each.argument + ");");
+  if (has_extern) added = guarded(added, rdc_guard);
   if (with_guards) added = guarded(added);
   if (is_inside_line)
-    return {anchor.end, with_guards ? line_end + joined(added, "", line_end) : joined(added, " ", "")};
+    return {anchor.end,
+            with_guards || has_extern ? line_end + joined(added, "", line_end) : joined(added, " ", "")};
   return {next_line, is_last_line ? joined(added, line_end, "") : joined(added, "", line_end)};
 }
 
 }  // namespace
+
+change pragma_once_for(const outlined_file& file) {
+  const std::size_t offset = above_its_comments(file, file.tokens().front());
+  return {offset, "#pragma once" + line_end_near(file.text(), offset)};
+}
 
 std::vector<change> insertions_for(const outlined_file& file, std::vector<share_line> lines,
                                    const inclusion& included) {

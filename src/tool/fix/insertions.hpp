@@ -18,6 +18,9 @@
 
 namespace cuconst::tool::fix {
 
+// For a file that has some code.
+change pragma_once_for(const outlined_file& file);
+
 // In the order of their offsets. There must be a line.
 std::vector<change> insertions_for(const outlined_file& file, std::vector<share_line> lines,
                                    const inclusion& included);

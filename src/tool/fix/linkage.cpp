@@ -23,6 +23,19 @@ cannot_edit cannot_make_static(const std::string& why) {
       "then rebuild, and run cuconst fix again");
 }
 
+bool may_be_extern(const indexed_file& header, const declarator& declared) {
+  const auto says_extern = [](const std::string& word) {
+    return word == "extern" || word.find("EXTERN") != std::string::npos;
+  };
+  for (std::size_t at = 0; at < declared.position; ++at) {
+    const token& word = *declared.whole->tokens[at];
+    if (says_extern(word.text) ||
+        (looks_like_macro(word) && any(header.words_of_macro(word.text), says_extern)))
+      return true;
+  }
+  return false;
+}
+
 void require_plain_extern(const declarator& declared) {
   if (!declared.always_has("extern")) throw cannot_make_static("a macro makes it extern");
 }
@@ -86,8 +99,7 @@ change remove_definition(const indexed_file& owner, const declarator& definition
   return {first.begin, "", end - first.begin};
 }
 
-change include_in_place_of(const indexed_file& owner, const declarator& definition,
-                           const std::string& header) {
+std::size_t place_for_include(const indexed_file& owner, const declarator& definition) {
   std::size_t offset = owner.start_of_line(0);
   for (const token* each = owner.tokens().data(); each != &definition.name(); ++each) {
     const statement* whole = each->is_directive("include") ? owner.statement_of(*each) : nullptr;
@@ -95,7 +107,7 @@ change include_in_place_of(const indexed_file& owner, const declarator& definiti
         owner.is_within(definition.name().branch, each->branch))
       offset = owner.start_of_next_line(each->begin);
   }
-  return {offset, "#include \"" + header + "\"" + line_end_near(owner.text(), offset)};
+  return offset;
 }
 
 }  // namespace cuconst::tool::fix

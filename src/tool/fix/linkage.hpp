@@ -19,6 +19,9 @@ namespace cuconst::tool::fix {
 // `why` it cannot be done follows "and".
 cannot_edit cannot_make_static(const std::string& why);
 
+// By the word itself, or by a macro that the header defines so, or that is named so.
+bool may_be_extern(const indexed_file& header, const declarator& declared);
+
 void require_plain_extern(const declarator& declared);
 
 change make_static(const indexed_file& header, const declarator& declared);
@@ -30,8 +33,7 @@ std::vector<change> take_over_value(const declarator& declared, const indexed_fi
 // Of the whole statement.
 change remove_definition(const indexed_file& owner, const declarator& definition);
 
-// `header` is the path to write, and `definition` the first that goes.
-change include_in_place_of(const indexed_file& owner, const declarator& definition,
-                           const std::string& header);
+// The offset at which the owner includes the header. `definition` is the first that goes.
+std::size_t place_for_include(const indexed_file& owner, const declarator& definition);
 
 }  // namespace cuconst::tool::fix

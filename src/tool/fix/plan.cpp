@@ -8,7 +8,9 @@
 
 #include "tool/fix/insertions.hpp"
 #include "tool/fix/linkage.hpp"
+#include "tool/fix/other_files.hpp"
 #include "tool/source/source_file.hpp"
+#include "tool/source/unit.hpp"
 #include "tool/util/text.hpp"
 
 namespace cuconst::tool::fix {
@@ -25,6 +27,7 @@ struct open_file {
   indexed_file source;
   std::vector<share_line> lines;
   std::vector<change> changes;
+  bool gets_guard = false;
 };
 
 // A request, and all that meeting it takes.
@@ -36,67 +39,24 @@ struct placement {
   open_file* owner = nullptr;        // that has the definition which goes
   std::optional<declarator> definition = {};
   change removal = {};
+
+  const declarator& declared() const { return found.lines[0].declared; }
 };
-
-// The names of the definitions that go, by their file.
-using removed_names = std::map<const open_file*, std::set<std::string>>;
-
-// What a file gets by including a header, as far as quoted paths lead to neighbours.
-struct included_names {
-  void add(const fs::path& header) {
-    if (!files.insert(header).second) return;
-    const indexed_file file(text_or_nothing(header));
-    defined.merge(file.defined_names());
-    macros.merge(file.macro_names());
-    for (const token& each : file.tokens()) {
-      if (each.included_path().empty() || each.words[0][0] != '"' || file.is_dead(each.branch)) continue;
-      std::error_code missing;
-      const fs::path neighbour = fs::canonical(header.parent_path() / each.included_path(), missing);
-      if (fs::is_regular_file(neighbour, missing)) add(neighbour);
-    }
-  }
-
-  std::set<fs::path> files;
-  std::set<std::string> defined;
-  std::set<std::string> macros;
-};
-
-// Why one of these files would not compile or link if it included the header. Empty if none is known.
-std::string obstacle_to_include(const open_file& header, const std::set<const open_file*>& owners,
-                                const removed_names& removed) {
-  included_names included;
-  if (!owners.empty()) included.add(header.path);
-  for (const open_file* owner : owners) {
-    const auto since = [&](const std::string& cause) {
-      return shown_path(owner->path) + " cannot include the header, since " + cause;
-    };
-    for (const std::string& name : owner->source.defined_names()) {
-      const bool is_in_both = included.defined.count(name) != 0 || included.macros.count(name) != 0;
-      if (is_in_both && removed.at(owner).count(name) == 0) return since("both define '" + name + "'");
-    }
-    if (const token* name = header.source.first_external_definition())
-      return since("that defines '" + name->text + "', which only one file may");
-  }
-  return "";
-}
 
 // Why these variables of one header cannot become static unless more is changed. Empty if they can.
-std::string obstacle_to_static(const std::vector<const placement*>& all, const removed_names& removed) {
+std::string obstacle_in_statements(const std::vector<const placement*>& all) {
   std::map<const statement*, std::set<std::size_t>> changed;  // the declarators, by their ends
-  std::set<const open_file*> owners;
   std::vector<declarator> touched;
   for (const placement* each : all) {
-    touched.push_back(each->found.lines[0].declared);
-    if (!each->definition) continue;
-    touched.push_back(*each->definition);
-    owners.insert(each->owner);
+    touched.push_back(each->declared());
+    if (each->definition) touched.push_back(*each->definition);
   }
   for (const declarator& each : touched) changed[each.whole].insert(each.end);
   for (const declarator& each : touched) {
     if (changed[each.whole].size() != each.in_statement)
       return "the statement that declares '" + each.name().text + "' also declares one that is to stay";
   }
-  return obstacle_to_include(*all[0]->header, owners, removed);
+  return "";
 }
 
 class planner {
@@ -108,6 +68,7 @@ class planner {
     result_.left = std::move(chosen.left);
     result_.notes = std::move(chosen.notes);
     for (const request& each : chosen.requests) place_or_leave(each);
+    drop_those_declared_elsewhere();
     // A definition that stays may be in the way of another header.
     while (drop_blocked_statics()) {
     }
@@ -173,12 +134,16 @@ class planner {
         (built.declared.start_of_value() != nullptr || built.declared.has_value_in_round_brackets()))
       return leave(wanted, question_for_user(wanted, keeps_default));
     const std::string& braces = sources_.inclusion_of(header.path).in_braces_at;
+    if (!braces.empty() && wanted.linkage == static_for::extern_without_rdc)
+      throw cannot_make_static("its file is included inside a namespace or other braces, at " + braces);
     if (wanted.needs_macro && !braces.empty()) {
       throw cannot_edit("its file is included inside a namespace or other braces, at " + braces,
                         "include <cuconst/declare.hpp> before those braces open, and add CUCONST_SHARE(" +
                             built.argument + "); after the declaration");
     }
     if (wanted.linkage != static_for::nothing) place_static(made);
+    for (share_line& each : made.found.lines)
+      each.is_extern = wanted.device_linked && !each.is_static && may_be_extern(header.source, each.declared);
     placements_.push_back(std::move(made));
   }
 
@@ -208,7 +173,7 @@ class planner {
       each.is_static = true;
     }
     if (wanted.linkage != static_for::extern_without_rdc) return;
-    const declarator& declared = made.found.lines[0].declared;
+    const declarator& declared = made.declared();
     require_plain_extern(declared);
     if (wanted.definition.file.empty()) return;
     made.owner = &open(wanted.definition.file, wanted);
@@ -220,34 +185,87 @@ class planner {
     append(made.changes, take_over_value(declared, made.owner->source, *made.definition));
   }
 
-  // Returns whether there were any.
-  bool drop_blocked_statics() {
-    removed_names removed;
-    std::map<const open_file*, std::vector<const placement*>> by_header;
-    for (const placement& each : placements_) {
-      if (!each.changes.empty()) by_header[each.header].push_back(&each);
-      if (each.definition) removed[each.owner].insert(each.definition->name().text);
-    }
-    std::map<const open_file*, std::string> obstacles;
-    for (const auto& [header, all] : by_header) obstacles[header] = obstacle_to_static(all, removed);
+  // Leaves each variable that is to become static, if `obstacle_to` gives a reason. Returns whether there
+  // were any.
+  template <class Obstacle>
+  bool drop_statics(Obstacle obstacle_to) {
     const std::size_t before = placements_.size();
     erase_if(placements_, [&](const placement& each) {
-      if (each.changes.empty() || obstacles[each.header].empty()) return false;
-      const cannot_edit cause = cannot_make_static(obstacles[each.header]);
+      const std::string obstacle = each.changes.empty() ? "" : obstacle_to(each);
+      if (obstacle.empty()) return false;
+      const cannot_edit cause = cannot_make_static(obstacle);
       leave(each.wanted, left_to_user(each.wanted, cause.what(), cause.first_step));
       return true;
     });
     return placements_.size() != before;
   }
 
+  void drop_those_declared_elsewhere() {
+    std::set<std::string> names;
+    for (const placement& each : placements_) {
+      if (!each.changes.empty()) names.insert(each.declared().name().text);
+    }
+    const other_declarations others(sources_, names);
+    drop_statics([&](const placement& each) {
+      return others.obstacle_to(each.declared(), each.header->path,
+                                each.owner != nullptr ? each.owner->path : "");
+    });
+  }
+
+  bool drop_blocked_statics() {
+    std::map<const open_file*, std::vector<const placement*>> by_header;
+    for (const placement& each : placements_) {
+      if (!each.changes.empty()) by_header[each.header].push_back(&each);
+    }
+    std::map<fs::path, std::string> obstacles;
+    std::set<fs::path> guarded;
+    for (const auto& [header, all] : by_header) {
+      std::string obstacle = obstacle_in_statements(all);
+      if (obstacle.empty() && lacks_guard(*all[0])) {
+        obstacle = obstacle_to_guard(header->path, header->source, sources_);
+        guarded.insert(header->path);
+      }
+      if (!obstacle.empty()) obstacles[header->path] = obstacle;
+    }
+    for (const auto& [path, owner] : owner_edits())
+      obstacles.merge(obstacles_to_includes(owner, guarded, sources_));
+    return drop_statics([&](const placement& each) { return obstacles[each.header->path]; });
+  }
+
+  // A file that is not CUDA may repeat an extern, but not a static.
+  static bool lacks_guard(const placement& made) {
+    return made.wanted.linkage == static_for::extern_without_rdc &&
+           !is_read_once(made.header->source, made.declared().name());
+  }
+
+  // Each header is included in place of the first of its definitions.
+  std::map<fs::path, owner_edit> owner_edits() const {
+    std::map<fs::path, owner_edit> owners;
+    std::map<std::pair<fs::path, fs::path>, const placement*> earliest;  // by owner and header
+    for (const placement& each : placements_) {
+      if (!each.definition) continue;
+      owners[each.owner->path].removed.insert(each.definition->name().text);
+      const placement*& first = earliest[{each.owner->path, each.header->path}];
+      if (first == nullptr || each.removal.offset < first->removal.offset) first = &each;
+    }
+    for (const auto& [paths, first] : earliest) {
+      owner_edit& owner = owners[paths.first];
+      owner.file = paths.first;
+      owner.source = &first->owner->source;
+      owner.includes.emplace(place_for_include(*owner.source, *first->definition), paths.second);
+    }
+    return owners;
+  }
+
   void meet(const placement& made) {
     const request& wanted = made.wanted;
     if (wanted.needs_macro) append(made.header->lines, made.found.lines);
     append(made.header->changes, made.changes);
+    if (!made.header->gets_guard && !made.changes.empty()) made.header->gets_guard = lacks_guard(made);
     if (made.owner != nullptr) made.owner->changes.push_back(made.removal);
     // The programs of one folder may all ask for one declaration.
     const auto [earlier, is_new] =
-        met_.try_emplace({&made.found.lines[0].declared.name(), wanted.variable}, result_.met.size());
+        met_.try_emplace({&made.declared().name(), wanted.variable}, result_.met.size());
     if (!is_new) {
       result_.met[earlier->second].sources.insert(wanted.sources.begin(), wanted.sources.end());
       result_.met[earlier->second].device_linked |= wanted.device_linked;
@@ -262,22 +280,20 @@ class planner {
   }
 
   void include_headers_in_owners() {
-    std::map<std::pair<fs::path, fs::path>, const placement*> earliest;  // by owner and header
-    for (const placement& each : placements_) {
-      if (each.owner == nullptr) continue;
-      const placement*& first = earliest[{each.owner->path, each.header->path}];
-      if (first == nullptr || each.removal.offset < first->removal.offset) first = &each;
-    }
-    for (const auto& [paths, first] : earliest) {
-      const std::string path = paths.second.lexically_relative(paths.first.parent_path());
-      first->owner->changes.push_back(include_in_place_of(first->owner->source, *first->definition, path));
+    for (const auto& [path, owner] : owner_edits()) {
+      for (const auto& [offset, header] : owner.includes) {
+        const std::string line =
+            "#include \"" + header.lexically_relative(path.parent_path()).native() + "\"";
+        files_.at(path).changes.push_back({offset, line + line_end_near(owner.source->text(), offset)});
+      }
     }
   }
 
   void add_edit(open_file& file) {
     std::vector<change> changes;
+    if (file.gets_guard) changes.push_back(pragma_once_for(file.source));
     if (!file.lines.empty())
-      changes = insertions_for(file.source, file.lines, sources_.inclusion_of(file.path));
+      append(changes, insertions_for(file.source, file.lines, sources_.inclusion_of(file.path)));
     append(changes, file.changes);
     put_in_order(changes);
     if (!changes.empty()) result_.edits.push_back({file.path, file.source.text(), std::move(changes)});

@@ -212,7 +212,7 @@ report judge(const program_facts& facts, const name_patterns& ignored) {
   for (const variable& each : facts.variables) {
     judgement judged = apply_rules(each);
     for (finding& found : judged.findings) {
-      cures.review(found, each);
+      if (!ignored.matches(each.name)) cures.review(found, each);  // it is to take no room
       add_finding(found, each.program);
     }
     for (const variable_gap& given : judged.gaps) {

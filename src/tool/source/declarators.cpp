@@ -126,6 +126,7 @@ const token* declarator::start_of_value() const {
 indexed_file::indexed_file(std::string bytes) : outlined_file(std::move(bytes)) {
   std::set<const statement*> seen;
   for (const token& each : tokens()) {
+    if (each.is_directive("define") && !each.words.empty()) append(defines_[each.words[0]], each.words);
     if (!each.is_word()) continue;
     add_word(each);
     const statement* whole = statement_of(each);
@@ -135,14 +136,21 @@ indexed_file::indexed_file(std::string bytes) : outlined_file(std::move(bytes)) 
 
 void indexed_file::add_declarators(const statement& whole) {
   const std::vector<const token*>& all = whole.tokens;
-  if (all.back()->is("{") && !whole.has("template")) {
+  if (all.back()->is("{")) {
     const auto is_call = [](const token* name, const token* next) {
       return name->is_word() && !starts_with(name->text, "__") && next->is("(");
     };
     const auto name = std::adjacent_find(all.begin(), all.end(), is_call);
     if (name != all.end()) {
-      functions_.insert((*name)->text);
+      others_.insert((*name)->text);
       add_definition(whole, **name);
+    }
+  }
+  const auto body = std::find_if(all.begin(), all.end(), [](const token* each) { return each->is("{"); });
+  if (whole.has("enum") && !whole.has("class") && !whole.has("struct") && body != all.end() &&
+      all.back()->is(";")) {
+    for (const token* each = *body; each != all.back() && !each->is("}"); ++each) {
+      if (each->is_one_of({"{", ","}) && each[1].is_word()) others_.insert(each[1].text);
     }
   }
   if (!all.back()->is(";") || whole.has("typedef") || whole.has("using")) return;
@@ -202,7 +210,7 @@ const std::vector<const token*>& indexed_file::definitions_of_scope(const std::s
 }
 
 std::set<std::string> indexed_file::defined_names() const {
-  std::set<std::string> names = functions_;
+  std::set<std::string> names = others_;
   for (const auto& [name, all] : declarators_) {
     if (any(all, defines_variable)) names.insert(name);
   }
@@ -217,10 +225,12 @@ std::set<std::string> indexed_file::defined_names() const {
 
 std::set<std::string> indexed_file::macro_names() const {
   std::set<std::string> names;
-  for (const token& each : tokens()) {
-    if (each.is_directive("define") && !each.words.empty()) names.insert(each.words[0]);
-  }
+  for (const auto& [name, words] : defines_) names.insert(name);
   return names;
+}
+
+const std::vector<std::string>& indexed_file::words_of_macro(const std::string& name) const {
+  return entries_for(defines_, name);
 }
 
 }  // namespace cuconst::tool

@@ -58,10 +58,13 @@ class indexed_file : public outlined_file {
   // The first macro that could open a namespace, or null.
   const token* first_opening_macro() const { return first_opening_macro_; }
 
-  // The types, variables and functions that one translation unit can define only once, without their
-  // namespaces. An extern device variable counts, since nvcc makes it a definition unless there is -rdc.
+  // The types, variables, enumerators and functions that one translation unit can define only once, without
+  // their namespaces. An extern device variable counts, since nvcc makes it a definition unless there is
+  // -rdc.
   std::set<std::string> defined_names() const;
   std::set<std::string> macro_names() const;
+  // Those of all its definitions in this file.
+  const std::vector<std::string>& words_of_macro(const std::string& name) const;
   // The name of a function or a host variable that only one file of a link can define, or null.
   const token* first_external_definition() const { return first_external_definition_; }
 
@@ -73,8 +76,9 @@ class indexed_file : public outlined_file {
   std::map<std::string, std::vector<declarator>> declarators_;
   std::map<std::string, std::vector<const token*>> macros_;
   std::map<std::string, std::vector<const token*>> scopes_;
+  std::map<std::string, std::vector<std::string>> defines_;
   std::set<std::string> tags_;
-  std::set<std::string> functions_;  // that have a body
+  std::set<std::string> others_;  // the functions that have a body, and the enumerators
   const token* first_opening_macro_ = nullptr;
   const token* first_external_definition_ = nullptr;
 };

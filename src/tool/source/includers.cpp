@@ -76,13 +76,29 @@ bool add_includes(const fs::path& includer, const std::string& name, const fs::p
 
 }  // namespace
 
+bool is_compiled_file(const fs::path& file) {
+  return is_cpp_file(file) || file.extension() == ".c" || file.extension() == ".cu";
+}
+
 include_index::include_index(const fs::path& folder) : files_(source_files_under(folder)) {
   std::error_code failure;
   for (const fs::path& path : files_) {
+    by_name_.emplace(path.filename(), path);
     if (fs::is_symlink(path, failure)) link_names_.emplace(fs::canonical(path, failure), path.filename());
     for (const std::string& name : base_names_included_by(text_or_nothing(path)))
       includers_.emplace(name, path);
   }
+}
+
+fs::path include_index::file_included_by(const token& directive, const fs::path& includer) const {
+  std::set<fs::path> fitting;
+  for (auto [each, end] = by_name_.equal_range(std::string(base_name(directive.included_path())));
+       each != end; ++each) {
+    std::error_code gone;
+    const fs::path real = fs::canonical(each->second, gone);
+    if (may_include(directive, includer, each->first, real)) fitting.insert(real);
+  }
+  return fitting.size() == 1 ? *fitting.begin() : fs::path();
 }
 
 inclusion include_index::inclusion_of(const fs::path& header) const {

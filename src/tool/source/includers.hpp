@@ -10,7 +10,12 @@
 #include <string>
 #include <vector>
 
+#include "tool/source/tokens.hpp"
+
 namespace cuconst::tool {
+
+// As against a header.
+bool is_compiled_file(const std::filesystem::path& file);
 
 // What holds for at least one file that includes a header, directly or through others.
 struct inclusion {
@@ -28,11 +33,16 @@ class include_index {
   // `header` has no symbolic link in it.
   inclusion inclusion_of(const std::filesystem::path& header) const;
 
+  // The real path of the file that the token includes. It is empty for any other token, and unless one file
+  // fits.
+  std::filesystem::path file_included_by(const token& directive, const std::filesystem::path& includer) const;
+
   // The source files that were read.
   const std::vector<std::filesystem::path>& files() const { return files_; }
 
  private:
   std::vector<std::filesystem::path> files_;
+  std::multimap<std::string, std::filesystem::path> by_name_;     // the same, by their base names
   std::multimap<std::string, std::filesystem::path> includers_;   // by the base name that they may include
   std::multimap<std::filesystem::path, std::string> link_names_;  // by the file that they lead to
 };

@@ -1,5 +1,5 @@
-// Two ways to name a variable that CUDA refuses and the library accepts. Neither leaves a trace that ties the
-// call to the variable in a binary, so they are looked for in the sources:
+// Two ways to name a variable that CUDA refuses and the library accepts. A binary does not tie the first to
+// the variable, nor the second if the loader binds the call, so they are looked for in the sources:
 //
 //   cudaMemcpyToSymbol("gain", ...);           CUDA dropped the look-up by name in version 5
 //   cudaMemcpyToSymbol(gain_pointer(), ...);   the template takes the address of the temporary pointer

@@ -11,7 +11,7 @@ cuda -g "${flags[@]}" "$CUCONST_SOURCE"/tests/e2e/check/uploads/{kernels,main}.c
 
 check_json app
 expect_same_in_full app
-expect_findings "placeholder error placeholder_"{address,first_element,read_by_address} \
+expect_findings "placeholder error placeholder_"{address,first_element,getter,read_by_address} \
   "split warning split_forgotten" "unread warning unread_"{on_device,override}
 expect_status 1 "$CUCONST" check app
 expect_text out "host code passes a pointer to 'placeholder_address' as the symbol, so CUDA refuses the call"

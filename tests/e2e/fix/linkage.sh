@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # `cuconst fix` cures variables with external linkage, and changes their specifiers only where those are in the way.
 #
-# usage: linkage.sh separable|two-libraries|clang
+# usage: linkage.sh separable|two-libraries|repeated|clang
 # shellcheck source=tests/e2e/fix/lib.sh
 source "$CUCONST_SOURCE/tests/e2e/fix/lib.sh"
 library=(-L../lib -lcuconst_static -optf ../link.flags -Xnvlink --ignore-host-info)
@@ -53,6 +53,25 @@ two-libraries() {
   expect_text level.cuh "CUCONST_SHARE(level);"
   build -I../include "${library[@]}"
   expect_cured bin/app
+}
+
+# A file that is not CUDA may repeat an extern, by its header or by a line of its own.
+repeated() {
+  printf '%s\n' '#include <cuda_runtime.h>' 'extern __constant__ int gain;' >sources/gain.cuh
+  printf '%s\n' '#pragma once' 'extern __constant__ int bias;' >sources/bias.cuh
+  printf '%s\n' '__constant__ int gain;' 'void set(int to) { cudaMemcpyToSymbol(gain, &to, 4); }' \
+    '__constant__ int bias;' 'void shift(int to) { cudaMemcpyToSymbol(bias, &to, 4); }' >sources/owner.cu
+  printf '%s\n' '#include "gain.cuh"' '#include "bias.cuh"' '__global__ void use(int* out) { *out = gain + bias; }' \
+    'void set(int), shift(int);' 'int main() { set(7); shift(1); use<<<1, 1>>>(nullptr); }' >sources/main.cu
+  printf '%s\n' '#include "gain.cuh"' '#include "gain.cuh"' 'extern int bias;' '#include "bias.cuh"' >sources/host.cpp
+  enter_project sources/*
+  mkdir bin
+  cuda -g owner.cu main.cu host.cpp -o bin/app
+  expect_status 1 "$CUCONST" fix --apply bin/app
+  expect_text err "'bias' is not shared, because it must be static, and host.cpp:3 declares it too"
+  expect_text err "shared 'gain', as a static"
+  cuda -g -I../include owner.cu main.cu host.cpp -L../lib -lcuconst_static -optf ../link.flags -o bin/app
+  expect_cured --ignore bias bin/app
 }
 
 # clang registers an inline variable or a template only where the host names it. The macro is all that these need.

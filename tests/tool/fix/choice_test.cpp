@@ -27,7 +27,7 @@ class Choice : public testing::Test {
     program_facts facts;
     facts.variables = {{"x", copies}};
     append(facts.variables, others);
-    const choice made = choose(facts, judge(facts, name_patterns()).findings, named, refused);
+    const choice made = choose(facts, judge(facts, ignored).findings, named, refused, ignored);
     std::string text;
     for (const request& each : made.requests)
       text += (each.is_sibling ? each.variable : each.declaration.file) + ";";
@@ -61,6 +61,7 @@ class Choice : public testing::Test {
   std::vector<copy> copies;
   std::vector<variable> others;
   refused_symbols refused;
+  name_patterns ignored;
 };
 
 TEST_F(Choice, SharesTheHeaderAndNotItsNamesake) {
@@ -69,6 +70,17 @@ TEST_F(Choice, SharesTheHeaderAndNotItsNamesake) {
   copies[2].readers = copies[1].readers;
   EXPECT_EQ(outcome(), "/src/params.cuh;");
   EXPECT_EQ(outcome({"x"}), "/src/params.cuh;");
+}
+
+TEST_F(Choice, ALineThatAlsoDeclaresAnIgnoredVariableStays) {
+  others = {{"b::x", copies}};
+  ignored = name_patterns({"b::x"});
+  expect_only_advice("ignore both or neither");
+  expect_only_advice("ignore both or neither", {"x"});
+  for (copy& each : others[0].copies) each.declaration.line = 9;
+  EXPECT_EQ(outcome(), "/src/params.cuh;");
+  ignored = name_patterns({"*x"});
+  EXPECT_EQ(outcome(), "");
 }
 
 TEST_F(Choice, CopiesThatMayBeUnrelatedMustBeNamed) {

@@ -180,7 +180,8 @@ TEST_F(Plan, AnExternBecomesStaticAndTakesOverItsDefinition) {
             "+#include \"../x.cuh\"\n int after;\n");
   apply(result);
   EXPECT_EQ(read_source(header),
-            "#include <cuconst/declare.hpp>\nstatic __constant__ int x[2] = {1,\n  2};\nCUCONST_SHARE(x);\n");
+            "#pragma once\n#include <cuconst/declare.hpp>\nstatic __constant__ int x[2] = {1,\n  "
+            "2};\nCUCONST_SHARE(x);\n");
   EXPECT_EQ(read_source(owner), "#include <cstdio>\n#include \"../x.cuh\"\nint after;\n");
 }
 
@@ -192,14 +193,15 @@ TEST_F(Plan, TheVariablesOfOneStatementBecomeStaticTogether) {
   wanted.needs_macro = more[0].needs_macro = false;
   plan result = planned();
   apply(result);
-  EXPECT_EQ(read_source(header), "static __constant__ int x = 1, y;");
+  EXPECT_EQ(read_source(header), "#pragma once\nstatic __constant__ int x = 1, y;");
   EXPECT_EQ(read_source(owner), "#include <cstdio>\n#include \"../x.cuh\"\n // why\n");
 }
 
 TEST_F(Plan, LeavesAnExternWhoseEditWouldNotCompile) {
   const std::string declaration = "extern __constant__ int x;\n";
   for (const char* both :
-       {"struct row { int at; };\n", "inline int twice(int) { return 2; }\n", "const int n = 1;\n"}) {
+       {"struct row { int at; };\n", "inline int twice(int) { return 2; }\n", "const int n = 1;\n",
+        "enum { low, high = 2 };\n", "template <class T> T same(T x) { return x; }\n"}) {
     make_extern(declaration + both, "__constant__ int x;\n" + std::string(both));
     expect_left_to_user("both define");
   }
@@ -220,7 +222,7 @@ TEST_F(Plan, LeavesAnExternWhoseOwnerCannotIncludeTheHeader) {
     expect_left_to_user("'step', which only one file may");
   }
   make_extern(declaration + "#define N 4\n", "__constant__ int x;\nconst int N = 4;\n");
-  expect_left_to_user("both define 'N'");
+  expect_left_to_user("its macro 'N'");
   make_extern(
       declaration + R"(static int a; const int b = 1; extern int c; int d(); inline int e() { return 1; }
     __device__ __forceinline__ int f() { return x; } HD int g() { return 1; } namespace { int h; }
@@ -243,6 +245,95 @@ TEST_F(Plan, AnExternOfAnInnerHeaderMustBecomeStaticToo) {
   EXPECT_EQ(planned().edits.size(), 3U);
   save("y.cuh", "extern __constant__ int y;\nint once;\n");
   EXPECT_TRUE(planned().edits.empty());
+}
+
+TEST_F(Plan, AHeaderThatBecomesStaticIsReadOnce) {
+  const std::string declaration = "extern __constant__ int x;\n";
+  const auto edited_header = [&] { return with_changes(text, planned().edits.at(1).changes); };
+  save("host.cpp", "#include \"x.cuh\"\n#include \"inner.h\"\n");
+  save("inner.h", "#pragma once\n#include \"x.cuh\"\n");
+  wanted.declaration.line = 3;
+  make_extern("// about the file\n\n" + declaration, "__constant__ int x;\n");
+  EXPECT_EQ(edited_header().find("// about the file\n\n#pragma once\n"), 0U);
+  for (const char* guard : {"#ifndef X\n#define X\n", "#if !defined(X)\n#define X 1\n"}) {
+    make_extern(guard + declaration + "#endif\n", "__constant__ int x;\n");
+    EXPECT_EQ(edited_header().find("#pragma"), std::string::npos);
+  }
+  make_extern("#ifdef SECOND\nint rest();\n#else\n" + declaration + "#endif\n", "__constant__ int x;\n");
+  wanted.declaration.line = 4;
+  expect_left_to_user("host.cpp includes the header twice");
+  save("inner.h", "");
+  EXPECT_EQ(edited_header().find("#pragma once\n"), 0U);
+}
+
+TEST_F(Plan, LeavesAVariableThatAnotherFileDeclaresToo) {
+  const std::string declaration = "extern __constant__ int x;\n";
+  make_extern(declaration, "__constant__ int x;\n");
+  for (const std::string& third : {declaration, std::string("extern int x;\n#include \"x.cuh\"\n"),
+                                   std::string("__constant__ int x;\n#include \"x.cuh\"\n")}) {
+    save("third.cpp", third);
+    expect_left_to_user("third.cpp:1 declares it too");
+  }
+  // Another sample's extern has its own definition, and namesakes are no concern.
+  save("third.cpp", "#include \"x.cuh\"\nnamespace a { extern int x; }\nvoid f(int x) { int y, x; }\n");
+  save("sample/other.cuh", declaration);
+  save("sample/other.cu", "__constant__ int x;\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+  save("main.cu", "#include \"x.cuh\"\n#include \"sample/other.cuh\"\n");
+  expect_left_to_user("other.cuh:1 declares it too");
+}
+
+TEST_F(Plan, ADefinitionThatAnotherFileLinksToDoesNotBecomeStatic) {
+  wanted.linkage = static_for::device_link;
+  EXPECT_EQ(planned().edits.size(), 1U);
+  save("third.cu", "extern __constant__ int x;\n");
+  expect_left_to_user("third.cu:1 declares it too");
+}
+
+TEST_F(Plan, TheOwnersOtherHeadersCountToo) {
+  make_extern("extern __constant__ int x;\n#include <types.h>\n",
+              "__constant__ int x;\n#include <types.h>\n");
+  save("include/types.h", "struct row { int at; };\n");
+  expect_left_to_user("both define 'row'");
+  save("include/types.h", "#ifndef T\n#define T\nstruct row { int at; };\n#include <types.h>\n#endif\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+}
+
+TEST_F(Plan, TheHeadersMacrosMustLeaveTheOwnerAsItWas) {
+  const std::string declaration = "extern __constant__ int x;\n#define BLOCK 64\n";
+  make_extern(declaration, "__constant__ int x;\n#ifndef BLOCK\n#define BLOCK 128\n#endif\n");
+  expect_left_to_user("its macro 'BLOCK'");
+  make_extern(declaration, "__constant__ int x;\n#define BLOCK 64\nint size = BLOCK;\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+}
+
+TEST_F(Plan, TheOwnerMustHaveWhatTheHeaderNeeds) {
+  const std::string include = "#include \"x.cuh\"\n";
+  for (const char* first :
+       {"struct mesh {};\n", "typedef int mesh;\n", "#define mesh int\n", "#include <mesh>\n"}) {
+    make_extern("extern __constant__ int x;\nvoid draw(mesh*);\n", "__constant__ int x;\n");
+    save("main.cu", first + include);
+    expect_left_to_user("needs 'mesh' to be declared first");
+  }
+  save("main.cu", include + "void draw(mesh*) {}\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+  save("mesh.h", "#pragma once\nstruct mesh {};\n");
+  save("main.cu", "#include \"mesh.h\"\n" + include);
+  save(owner, "#include \"../mesh.h\"\n__constant__ int x;\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
+}
+
+TEST_F(Plan, AnExternIsSharedOnlyUnderRdc) {
+  wanted.device_linked = true;
+  const auto has_guard = [&](const std::string& declaration) {
+    save(header, text = declaration);
+    return with_changes(text, planned().edits.at(0).changes).find("__CUDACC_RDC__") != std::string::npos;
+  };
+  EXPECT_TRUE(has_guard("extern __constant__ int x;\n"));
+  EXPECT_TRUE(has_guard("EXTERN __constant__ int x;\n"));
+  EXPECT_FALSE(has_guard("__constant__ TEXEL x;\n"));
+  wanted.declaration.line = 2;
+  EXPECT_TRUE(has_guard("#define GLOBAL extern\nGLOBAL __constant__ int x;\n"));
 }
 
 TEST_F(Plan, AnExternDoesNotLoseTheAlignmentOfItsDefinition) {
@@ -270,6 +361,17 @@ TEST_F(Plan, FindsTheUploadsThatCudaRefuses) {
   const refused_symbols found = find_refused_symbols({project / "main.cu"});
   EXPECT_EQ(found.getters, std::set<std::string>{"pointer"});
   EXPECT_EQ(found.strings, std::set<std::string>{"sim::x"});
+}
+
+TEST_F(Plan, FindsANameThatIsPassedOn) {
+  save("upload.h", R"(#define QUOTE(name) CHECK(cudaMemcpyToSymbol(#name, &value, 4))
+    #define PASS(name) cudaMemcpyToSymbol(name, &value, 4)
+    inline void send(int size, const char* name) { check(cudaMemcpyToSymbol(name, &value, size)); }
+    inline void put(const std::string& name) { cudaMemcpyToSymbol(name.c_str(), &value, 4); }
+    template <class T> void log(T& symbol, const char* label) { cudaMemcpyToSymbol(symbol, &value, 4); })");
+  save("main.cu", R"(void f() { QUOTE(a); PASS("b"); PASS(no); send(4, "c"); put("d"); log(no, "no"); })");
+  EXPECT_EQ(find_refused_symbols({project / "main.cu", project / "upload.h"}).strings,
+            (std::set<std::string>{"a", "b", "c", "d"}));
 }
 
 TEST_F(Plan, FindsALookUpByName) {

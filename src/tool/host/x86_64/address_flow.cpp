@@ -66,6 +66,13 @@ std::vector<placeholder_use> address_flow::follow_result(machine state, const in
   return follow_from({std::move(state), call.next()}, call.address);
 }
 
+std::vector<placeholder_use> address_flow::follow_returned_placeholder(machine state,
+                                                                       const instruction& call) {
+  log_ = {};
+  state.start_watching_result(log_, {form::placeholder}, false);
+  return follow_from({std::move(state), call.next()}, call.address);
+}
+
 std::vector<placeholder_use> address_flow::follow_argument(std::uint64_t start, const hand_over& handed) {
   log_ = {};
   machine state(image_);
@@ -80,6 +87,7 @@ std::vector<placeholder_use> address_flow::follow_from(path start, std::uint64_t
   looked_up_ = false;
   slots_may_be_read_ = false;
   result_ = handed_back::no;
+  returns_placeholder_ = false;
   site_ = source;
   const std::uint64_t borrowed = std::min(spare_steps_, most_steps);
   steps_left_ = usual_steps + borrowed;
@@ -87,6 +95,7 @@ std::vector<placeholder_use> address_flow::follow_from(path start, std::uint64_t
   for (const machine& last : explore(std::move(start), 0)) {
     may_be_result |= last[rax].watched() || last[rdx].watched();
     if (last[rax].is(form::device)) result_ = handed_back::as_result;
+    returns_placeholder_ |= last[rax].is(form::placeholder);
   }
   spare_steps_ -= borrowed - std::min(borrowed, steps_left_);
   const bool has_unread_slot = log_.stores != log_.loaded;

@@ -33,6 +33,8 @@ class address_flow {
   // The same for an instruction that loads a copy's device address, and for a call that gives it.
   std::vector<placeholder_use> follow_device_address(machine state, const instruction& load);
   std::vector<placeholder_use> follow_result(machine state, const instruction& call, handed_back how);
+  // For a call that returns the placeholder's own address.
+  std::vector<placeholder_use> follow_returned_placeholder(machine state, const instruction& call);
   // And for the function at `start`, which another file calls.
   std::vector<placeholder_use> follow_argument(std::uint64_t start, const hand_over& handed);
 
@@ -40,6 +42,7 @@ class address_flow {
   // function gave it to its caller.
   const std::set<std::uint64_t>& parked_at() const { return log_.parked; }
   handed_back result() const { return log_.passed_out ? handed_back::through_argument : result_; }
+  bool returns_placeholder() const { return returns_placeholder_; }
 
  private:
   struct path {
@@ -84,6 +87,7 @@ class address_flow {
   bool looked_up_ = false;          // and that was cudaGetSymbolAddress
   bool slots_may_be_read_ = false;  // by a callee, in a way that the walk does not see
   handed_back result_ = handed_back::no;
+  bool returns_placeholder_ = false;
 };
 
 }  // namespace cuconst::tool::x86_64

@@ -8,6 +8,7 @@
 #include "tool/host/processor.hpp"
 #include "tool/host/x86_64/address_flow.hpp"
 #include "tool/host/x86_64/scan.hpp"
+#include "tool/util/lists.hpp"
 
 namespace cuconst::tool::x86_64 {
 namespace {
@@ -123,6 +124,7 @@ class mention_finder {
     fields.erase(std::remove_if(fields.begin(), fields.end(), only_registers), fields.end());
     const auto visit = [&](const machine& state, const instruction& now) { add_uses(state, now); };
     for (const std::uint64_t field : sweep(image_, fields, visit)) give_up(field);
+    follow_getters();
     if (kept == kept_address::is_followed) kept_.find_writes(flow_, uses_);
   }
 
@@ -130,6 +132,20 @@ class mention_finder {
   const address_range* placeholder_behind(std::uint64_t slot) const {
     if (!image_.lies_in(slot, section_role::offset_table)) return nullptr;
     return range_holding(placeholders_, image_.pointer_at(slot).value_or(0));
+  }
+
+  // To return the address is an escape, and stays one. But a caller may be seen to pass a pointer to it as
+  // the symbol. Of a function that can return several, it is not known which one that is.
+  void follow_getters() {
+    std::set<std::uint64_t> starts;
+    for (const auto& [start, placeholders] : getters_) {
+      if (placeholders.size() == 1) starts.insert(start);
+    }
+    sweep_calls(image_, starts, [&](const machine& state, const instruction& call) {
+      append_if(
+          uses_[*getters_.at(call.target.number).begin()], flow_.follow_returned_placeholder(state, call),
+          [](const placeholder_use& use) { return use.kind == placeholder_use::form::pointer_as_symbol; });
+    });
   }
 
   // For a field in code that cannot be decoded.
@@ -176,6 +192,9 @@ class mention_finder {
       uses_[placeholder->start].push_back(use);
     }
     kept_.add(flow_, placeholder->start, now.address);
+    const address_range* function = range_holding(image_.functions, now.address);
+    if (flow_.returns_placeholder() && function != nullptr)
+      getters_[function->start].insert(placeholder->start);
   }
 
   const image& image_;
@@ -183,6 +202,7 @@ class mention_finder {
   const std::vector<address_range>& placeholders_;
   address_flow flow_;
   kept_addresses kept_;
+  std::map<std::uint64_t, std::set<std::uint64_t>> getters_;  // the placeholders that each function returns
   placeholder_uses& uses_;
 };
 

@@ -9,6 +9,13 @@ static __global__ void far(int* out) {
          fine_beside_useful + fine_read_back + fine_namesake + fine_default_kept;
 }
 
+// main.cu reaches these through functions.
+static __constant__ int placeholder_getter[2], fine_reference, fine_void_getter, fine_dereferenced;
+int* getter() { return placeholder_getter; }
+int& reference() { return fine_reference; }
+const void* void_getter() { return &fine_void_getter; }
+int* dereferenced() { return &fine_dereferenced; }
+
 static __global__ void retired(int* out) { *out = fine_retired; }
 
 void set_defaults(int value) {

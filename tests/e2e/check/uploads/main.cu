@@ -34,6 +34,12 @@ int main(int value, char**) {
   cudaMemcpyToSymbol(&placeholder_address, &value, sizeof value);
   cudaMemcpyToSymbolAsync(&placeholder_first_element[0], &value, sizeof value);
   cudaMemcpyToSymbol(static_cast<const void*>(&fine_void_pointer), &value, sizeof value);
+  cudaMemcpyToSymbol(getter(), &value, sizeof value);
+  cudaMemcpyToSymbol(reference(), &value, sizeof value);
+  const void* symbol = void_getter();
+  cudaMemcpyToSymbol(symbol, &value, sizeof value);
+  int* pointer = dereferenced();
+  cudaMemcpyToSymbol(*pointer, &value, sizeof value);
 
   int* out = nullptr;
   cudaMalloc(&out, sizeof *out);

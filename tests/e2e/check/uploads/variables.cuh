@@ -20,4 +20,8 @@ static __device__ int fine_read_back;
 static __constant__ int fine_retired;
 
 void set_defaults(int value);
+int* getter();
+int& reference();
+const void* void_getter();
+int* dereferenced();
 void launch(int* out);
