@@ -96,6 +96,13 @@ void drop_dead_host_uses(examined_copy& each) {
   }
 }
 
+// To tell which code runs costs a search of it all. For a lone copy that pays only in a whole program.
+bool may_have_uncalled_upload(const examined_copy& each) {
+  const host_code& host = each.origin.binary->host();
+  return each.facts.constant && !each.facts.is_shared() && each.host_does(host_action::write) &&
+         host.is_linked() && host.has_main();
+}
+
 // A function with external linkage may be there for another program's sake. But where a sibling's upload is
 // called, this program does set the variable, and this copy's upload is as good as dead.
 void drop_forgotten_uploads(std::vector<examined_copy>& copies) {
@@ -337,7 +344,7 @@ examination examine(const std::string& name, const std::vector<registered_copy>&
   for (const registered_copy& origin : registered) {
     copies.push_back(from_registration(origin, std::move(by_macro[copies.size()]), around, found));
   }
-  if (copies.size() > 1) for_each_copy(copies, drop_dead_host_uses);
+  if (copies.size() > 1 || may_have_uncalled_upload(copies[0])) for_each_copy(copies, drop_dead_host_uses);
   drop_forgotten_uploads(copies);
   spread_shared_uses(copies);
   mark_lent_addresses(copies, around.unwrapped);

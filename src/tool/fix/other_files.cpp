@@ -67,6 +67,10 @@ std::string why_not_included(const fs::path& header, const indexed_file& added, 
   for (const std::string& name : own.defined_names()) {
     if (taken.count(name) != 0 && owner.removed.count(name) == 0) return "both define '" + name + "'";
   }
+  for (const std::string& name : own.functions_with_defaults()) {
+    if (added.functions_with_defaults().count(name) != 0)
+      return "both give '" + name + "' a default argument";
+  }
   for (const token& each : own.tokens()) {
     if (each.begin < before.size()) continue;
     for (const std::string& word : each.is_directive() ? each.words : std::vector<std::string>{each.text}) {

@@ -31,6 +31,7 @@ class host_code {
   // linked without them.
   bool is_wrapped() const { return code_->memory().is_wrapped || !registered_.shared.empty(); }
   bool has_symbols() const { return !code_->memory().symbols.empty(); }
+  bool has_main() const { return has_main_; }
 
   // The modules whose device code the fat binary at this address holds: one, or all those built with -rdc.
   std::vector<std::size_t> modules_in(std::uint64_t container) const;
@@ -93,6 +94,7 @@ class host_code {
   std::unique_ptr<loaded_code> code_;
   registrations registered_;
   placeholder_uses uses_;
+  bool has_main_ = false;
   kept_address kept_ = kept_address::is_an_escape;
   std::optional<reachability> reachability_;
   std::optional<kernel_launches> launches_;

@@ -213,7 +213,8 @@ void add_split_gaps(const variable& of, judgement& so_far) {
                    "build without -G may tell"));
   }
   const auto misses_upload = [&](const copy& each) {
-    return each.upload == upload_doubt::uncalled && !each.is_shared_by_repair() &&
+    const bool is_for_unwritten = each.constant && each.initial == 0;  // the rule of that name
+    return each.upload == upload_doubt::uncalled && !is_for_unwritten && !each.is_shared_by_repair() &&
            so_far.reported.count(&each) == 0 && any(each.readers, is_certain_kernel);
   };
   if (any(of.copies, misses_upload)) {

@@ -3,16 +3,20 @@
 #include "tool/rules/advice.hpp"
 #include "tool/rules/kinship.hpp"
 #include "tool/rules/rules.hpp"
+#include "tool/util/text.hpp"
 
 namespace cuconst::tool {
 namespace {
+
+bool has_uncalled_upload(const copy* each) { return each->upload == upload_doubt::uncalled; }
 
 void find_unwritten(const variable& of, judgement& so_far) {
   // The library and the repair also find a variable by its name as a string, which leaves no trace of a
   // write.
   const auto is_empty = [&](const copy& each) {
-    return each.constant && !each.read_only && each.initial == 0 && is_never_written(each) &&
-           each.has_storage() && !each.is_repaired() && so_far.reported.count(&each) == 0;
+    return each.constant && !each.read_only && each.initial == 0 &&
+           (is_never_written(each) || has_uncalled_upload(&each)) && each.has_storage() &&
+           !each.is_repaired() && so_far.reported.count(&each) == 0;
   };
   const auto is_read_empty = [&](const copy& each) {
     return is_empty(each) && !each.is_shared() && any(each.readers, is_certain_kernel);
@@ -25,6 +29,12 @@ void find_unwritten(const variable& of, judgement& so_far) {
         "write it with cudaMemcpyToSymbol, or give it an initial value; if it is written by its name in a "
         "string, which CUDA refuses, pass the variable itself, or share it with CUCONST_SHARE(" +
         own_name(of.name) + ");";
+    if (any(copies, has_uncalled_upload)) {
+      for (const copy* each : copies) append(result.writers, each->writers);
+      result.message = "a kernel reads '" + of.name + "', which is all zeros, since nothing calls its upload";
+      result.fix = "call the function that uploads it; if it is meant to stay zero, pass --ignore " +
+                   shell_word(of.name);
+    }
     doubt_calls_through_pointers(result);
     so_far.findings.push_back(result);
   }

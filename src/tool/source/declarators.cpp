@@ -136,12 +136,16 @@ indexed_file::indexed_file(std::string bytes) : outlined_file(std::move(bytes)) 
 
 void indexed_file::add_declarators(const statement& whole) {
   const std::vector<const token*>& all = whole.tokens;
-  if (all.back()->is("{")) {
-    const auto is_call = [](const token* name, const token* next) {
-      return name->is_word() && !starts_with(name->text, "__") && next->is("(");
-    };
-    const auto name = std::adjacent_find(all.begin(), all.end(), is_call);
-    if (name != all.end()) {
+  const auto is_call = [](const token* name, const token* next) {
+    return name->is_word() && !starts_with(name->text, "__") && next->is("(");
+  };
+  if (const auto name = std::adjacent_find(all.begin(), all.end(), is_call); name != all.end()) {
+    const auto end =
+        std::find_if(all.rbegin(), all.rend(), [](const token* each) { return each->is(")"); }).base();
+    if (name < end && std::any_of(name, end, [](const token* each) { return each->is("="); }) &&
+        !looks_like_macro(**name))
+      with_defaults_.insert((*name)->text);
+    if (all.back()->is("{")) {
       others_.insert((*name)->text);
       add_definition(whole, **name);
     }

@@ -62,6 +62,8 @@ class indexed_file : public outlined_file {
   // their namespaces. An extern device variable counts, since nvcc makes it a definition unless there is
   // -rdc.
   std::set<std::string> defined_names() const;
+  // The functions that it gives a default argument, which may not be repeated either.
+  const std::set<std::string>& functions_with_defaults() const { return with_defaults_; }
   std::set<std::string> macro_names() const;
   // Those of all its definitions in this file.
   const std::vector<std::string>& words_of_macro(const std::string& name) const;
@@ -78,6 +80,7 @@ class indexed_file : public outlined_file {
   std::map<std::string, std::vector<const token*>> scopes_;
   std::map<std::string, std::vector<std::string>> defines_;
   std::set<std::string> tags_;
+  std::set<std::string> with_defaults_;
   std::set<std::string> others_;  // the functions that have a body, and the enumerators
   const token* first_opening_macro_ = nullptr;
   const token* first_external_definition_ = nullptr;

@@ -223,6 +223,10 @@ TEST_F(Plan, LeavesAnExternWhoseOwnerCannotIncludeTheHeader) {
   }
   make_extern(declaration + "#define N 4\n", "__constant__ int x;\nconst int N = 4;\n");
   expect_left_to_user("its macro 'N'");
+  make_extern(declaration + "void set(int to = 1);\n", "__constant__ int x;\nvoid set(int to = 1) {}\n");
+  expect_left_to_user("both give 'set' a default argument");
+  make_extern(declaration + "void set(int to = 1);\n", "__constant__ int x;\nvoid set(int to) { to = 1; }\n");
+  EXPECT_EQ(planned().edits.size(), 2U);
   make_extern(
       declaration + R"(static int a; const int b = 1; extern int c; int d(); inline int e() { return 1; }
     __device__ __forceinline__ int f() { return x; } HD int g() { return 1; } namespace { int h; }

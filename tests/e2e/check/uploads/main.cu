@@ -7,11 +7,13 @@ static __constant__ int placeholder_address;
 static __constant__ int placeholder_first_element[4];
 static __device__ int placeholder_read_by_address;
 static __constant__ int fine_void_pointer;
+// Nothing calls their setter.
+static __constant__ int unwritten_alone, fine_lone_default = 3;
 
 static __global__ void near(int* out) {
   placeholder_read_by_address = *out;
   *out = split_forgotten + fine_both_read + fine_retired + fine_default_kept + placeholder_address +
-         placeholder_first_element[*out] + fine_void_pointer;
+         placeholder_first_element[*out] + fine_void_pointer + unwritten_alone + fine_lone_default;
 }
 
 __attribute__((noinline)) void override_defaults(int value) {
@@ -19,6 +21,11 @@ __attribute__((noinline)) void override_defaults(int value) {
   cudaMemcpyToSymbolAsync(unread_on_device, &value, sizeof value);
   cudaMemcpyToSymbol(fine_namesake, &value, sizeof value);
   cudaMemcpyToSymbol(fine_read_back, &value, sizeof value);
+}
+
+void set_alone(int value) {
+  cudaMemcpyToSymbol(unwritten_alone, &value, sizeof value);
+  cudaMemcpyToSymbol(fine_lone_default, &value, sizeof value);
 }
 
 int main(int value, char**) {
