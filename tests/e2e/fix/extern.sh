@@ -43,8 +43,6 @@ expect_text owner.cu "CUCONST_SHARE(table);"  # the header does not know its siz
 
 cuda -g -rdc=true -I../include main.cu owner.cu -L../lib -lcuconst_static -optf ../link.flags -Xnvlink --ignore-host-info -o bin/app
 expect_cured bin/app
-echo '#include "limits.cuh"' >bin/whole.cu
-cuda -I. -I../include -c bin/whole.cu -o bin/whole.o  # a file without -rdc can still include the header
 expect_status 0 "$CUCONST" fix --share sim::limit bin/app
 expect_text err "the program already shares 'sim::limit'"
 [[ $1 == run ]] || exit 0

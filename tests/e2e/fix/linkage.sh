@@ -52,6 +52,7 @@ two-libraries() {
   apply_twice bin/app
   expect_text level.cuh "CUCONST_SHARE(level);"
   build -I../include "${library[@]}"
+  cuda -I../include -c far.cu -o bin/whole.o  # a file without -rdc can still include the header
   expect_cured bin/app
 }
 
