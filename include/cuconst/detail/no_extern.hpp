@@ -25,10 +25,12 @@ constexpr bool ends_in_address(const char* signature_, int start_, const char* n
   return start_ > 0 && signature_[start_ - 1] == '&' && is_last_word(signature_ + start_, name_);
 }
 
-// A global variable's signature ends in "&name]". `size_` counts the name's NUL.
+// A global variable's signature ends in "&name]". `size_` counts the name's NUL. A very long name would
+// exceed the compiler's limit on recursion.
 template <class Type_, Type_* variable_>
 constexpr bool is_global(const char* name_, int size_) {
-  return ends_in_address(CUCONST_DETAIL_SIGNATURE, int{sizeof CUCONST_DETAIL_SIGNATURE} - size_ - 1, name_);
+  return size_ < 128 &&
+         ends_in_address(CUCONST_DETAIL_SIGNATURE, int{sizeof CUCONST_DETAIL_SIGNATURE} - size_ - 1, name_);
 }
 
 }  // namespace detail
@@ -46,7 +48,7 @@ constexpr bool is_global(const char* name_, int size_) {
   struct cuconst_alias_##n<true, Unused_> {                                                                 \
     __attribute__((__unused__)) static void declare_() {                                                    \
       _Pragma("nv_diagnostic push")                                                                         \
-      extern char cuconst_cannot_share_an_extern_without_rdc__declare_it_static_##n                         \
+      extern char cuconst_cannot_share_an_extern_without_rdc__add_rdc_or_declare_it_static_##n              \
           __attribute__((__alias__(#__VA_ARGS__), __unused__));                                             \
       _Pragma("nv_diagnostic pop")                                                                          \
     }                                                                                                       \

@@ -10,11 +10,10 @@
 
 namespace CUCONST_LIB {
 
-// A graph keeps a copy of a token while it lives, so the token's use count shows whether any does.
 class graph_storage {
  public:
   // Gives the graph the tokens and some memory, on the device or pinned, and returns where that is. It
-  // waits for no kernel.
+  // waits for no kernel. A token's use count then shows whether any such graph lives.
   address keep(const shared_ptr<gpu_context>& device, graph_handle graph, vector<token> tokens,
                std::size_t size = 0, memory_kind kind = memory_kind::device);
 

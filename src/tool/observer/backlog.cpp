@@ -46,11 +46,11 @@ bool backlog::put_off(const call_handler& handler, const api_call& call) {
   const bool matters = (known & concerns_copy) != 0;
   filling_.notes.push_back({what, call.context, call.null_is_per_thread, call.thread.who,
                             matters ? stacks_.current() : nullptr, filling_.bytes.size()});
-  // These bytes could be read when the call was judged, and the driver has just taken them again.
+  // These bytes could be read when the call was judged, and the driver has just accepted them again.
   if (matters && what.kind == routine_call::form::upload)
     filling_.bytes.append(reinterpret_cast<const char*>(what.source), what.size);
   if (what.kind == routine_call::form::launch) ++call.thread.who.launches;
-  ++unjudged_;
+  if (unjudged_++ == 0) call.process.log.totals().cut_short = 1;
   return true;
 }
 
@@ -80,7 +80,10 @@ void backlog::catch_up(observed_process& process) {
     }
   }
   // Only now, so that a call which begins to wait meanwhile does not pass over this work.
-  unjudged_ -= judging_.notes.size();
+  {
+    const std::lock_guard mine(lock_);
+    if ((unjudged_ -= judging_.notes.size()) == 0) process.log.totals().cut_short = 0;
+  }
   judging_.notes.clear();
   judging_.bytes.clear();
 }

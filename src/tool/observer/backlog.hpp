@@ -3,6 +3,7 @@
 // that repeats an earlier one is only noted, with its stack and its bytes, and another thread judges it
 // within a millisecond. Any other call first has the backlog judged, so the order and the findings stay the
 // same.
+// If the process dies first, the journal says that some calls were not judged.
 //
 // To tell a repeat without that lock, a hash of each judged call is kept in a small table. The hash includes
 // the process's revision, which changes with anything that decides what a note must hold.

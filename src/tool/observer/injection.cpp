@@ -85,20 +85,36 @@ void catch_up(session& in) {
   guarded(in, [&] { in_turn(in, [] {}); });
 }
 
-// The backlog is judged beside the program, on a thread that takes none of its signals.
+void* keep_catching_up(void* state) {
+  session& in = *static_cast<session*>(state);
+  while (watching) {
+    const bool is_idle = in.later.is_empty();
+    if (!is_idle) catch_up(in);
+    std::this_thread::sleep_for(std::chrono::milliseconds(is_idle ? 8 : 1));
+  }
+  return nullptr;
+}
+
+// The backlog is judged beside the program, on a thread that takes none of its signals. If there is no thread
+// to be had, a call that finds the backlog full does that.
 void start_judge(session& in) {
   sigset_t all;
   sigset_t programs;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &programs);
-  guarded(in, [&] {
-    std::thread([&in] {
-      for (; watching; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-        if (!in.later.is_empty()) catch_up(in);
-      }
-    }).detach();
-  });
+  pthread_t judge;
+  if (pthread_create(&judge, nullptr, keep_catching_up, &in) == 0) pthread_detach(judge);
   pthread_sigmask(SIG_SETMASK, &programs, nullptr);
+}
+
+// A signal handler that calls CUDA or exit may have interrupted this thread in the observer, with a lock
+// held.
+bool can_enter(session& in) {
+  if (watching && callback_frame != nullptr) {
+    watching = false;
+    in.log.totals().cut_short = 1;
+  }
+  return watching;
 }
 
 void on_call(session& in, const watched_function& function, const CUpti_CallbackData& data) {
@@ -139,16 +155,17 @@ void on_resource(observed_process& process, CUpti_CallbackId id, const CUpti_Res
 }
 
 void CUPTIAPI on_callback(void* state, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-  if (!watching || data == nullptr || id >= callback_id_limit) return;
   session& in = *static_cast<session*>(state);
+  if (!can_enter(in) || data == nullptr || id >= callback_id_limit) return;
   callback_frame = __builtin_frame_address(0);
+  const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
-    return guarded(in, [&] { in_turn(in, [&] { on_resource(in.process, id, resource); }); });
-  }
-  const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
-  if (handlers[id].handler != nullptr)
+    guarded(in, [&] { in_turn(in, [&] { on_resource(in.process, id, resource); }); });
+  } else if (handlers[id].handler != nullptr) {
     on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
+  }
+  callback_frame = nullptr;
 }
 
 #define CUCONST_FIND(library, function) reinterpret_cast<decltype(&(function))>(dlsym(library, #function))
@@ -211,7 +228,7 @@ void start() {
   // A forked child cannot use its parent's CUDA, and may have been copied while the lock was held.
   pthread_atfork(nullptr, nullptr, [] { watching = false; });
   std::atexit([] {
-    if (watching) guarded(in, [] { in_turn(in, [] { in.later.close(in.process); }); });
+    if (can_enter(in)) guarded(in, [] { in_turn(in, [] { in.later.close(in.process); }); });
   });
   watching = true;
   start_judge(in);

@@ -10,7 +10,7 @@
 namespace cuconst::tool::observer {
 namespace {
 
-// What is older counts as done.
+// Beyond these, the oldest is forgotten.
 constexpr std::uint64_t most_written_bytes = 128 << 10;
 constexpr std::size_t most_reads = 64;
 constexpr std::size_t most_overwritten = 16;
@@ -168,6 +168,7 @@ std::optional<race> race_watch::race_with_writes(std::string_view value, const p
 }
 
 // The parts of a write that may still be there for a launch: those that no write between the two replaces.
+// If it is in no order with the launch, race_with_writes has judged that, and any follower counts.
 std::vector<byte_span> race_watch::parts_left(std::size_t index, const clock& after) const {
   const recent_write& first = writes_[index];
   std::vector<byte_span> parts{first.span};

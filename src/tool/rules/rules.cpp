@@ -149,6 +149,11 @@ void add_run_summary(const run_counts& totals, report& to) {
     to.unjudged.push_back(counted(totals.lost_entries, "record") +
                           " of the run could not be saved whole in the temporary folder");
   }
+  if (totals.cut_short != 0) {
+    to.unjudged.emplace_back(
+        "the last launches and uploads before the program was cut off; a call that waits for the GPU, such "
+        "as cudaDeviceSynchronize, has them judged");
+  }
   if (totals.processes == 0) return;
   to.scope = counted(totals.judged_launches, "launch", "launches") + " and " +
              counted(totals.writes + totals.unseen_writes, "write") + " to variables";

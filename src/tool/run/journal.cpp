@@ -57,7 +57,8 @@ void read_entry(const std::string& path, journal_content& into) {
     for (const auto field :
          {&run_counts::processes, &run_counts::modules, &run_counts::modules_by_hand, &run_counts::launches,
           &run_counts::judged_launches, &run_counts::unreadable_launches, &run_counts::writes,
-          &run_counts::unseen_writes, &run_counts::conditional_nodes, &run_counts::lost_entries}) {
+          &run_counts::unseen_writes, &run_counts::conditional_nodes, &run_counts::lost_entries,
+          &run_counts::cut_short}) {
       into.totals.*field += more.*field;
     }
   } else if (ends_with(path, unjudged_suffix)) {

@@ -137,6 +137,7 @@ struct run_counts {
   std::uint64_t unseen_writes = 0;
   std::uint64_t conditional_nodes = 0;  // that were replayed
   std::uint64_t lost_entries = 0;       // files that could not be written whole
+  std::uint64_t cut_short = 0;          // processes that have calls which are not judged yet
 };
 
 // One process's part of the journal. If the folder has gone, it writes nothing.

@@ -29,7 +29,7 @@ refused "cannot be const" 'static const int limit = 3; CUCONST_SHARE(limit);'
 refused "move it to namespace scope" 'struct Solver { CUCONST(int, member); };'
 refused "move it to namespace scope" 'void f() { CUCONST_SHARE(count); }'
 if [[ $1 == nvcc ]]; then
-  refused "an_extern_without_rdc__declare_it_static" 'extern __constant__ int level; CUCONST_SHARE(level);'
+  refused "an_extern_without_rdc__add_rdc_or_declare_it_static" 'extern __constant__ int level; CUCONST_SHARE(level);'
   # These only look like it.
   cat >misuse.cu <<'SOURCE'
 #include <cuconst/declare.hpp>

@@ -1,8 +1,11 @@
 // fake_driver [RESULT...]: starts the observer as the CUDA driver would, and makes a launch with each result.
+// With FAKE_EXIT_BY_SIGNAL it goes on launching until a signal handler calls exit.
 // It hides any real CUPTI of this machine by refusing to load one by its path.
 #include <cuda.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -16,8 +19,12 @@ extern "C" void* dlopen(const char* path, int flags) noexcept {
 int main(int count, char** words) {
   void* observer = dlopen(std::getenv("CUDA_INJECTION64_PATH"), RTLD_NOW);
   if (reinterpret_cast<int (*)()>(dlsym(observer, "InitializeInjection"))() != 1) return 1;
-  for (int at = 1; at < count; ++at) {
-    void* launch = dlsym(dlopen("libcupti.so.13", RTLD_NOW), "fake_launch");
-    reinterpret_cast<void (*)(CUresult)>(launch)(static_cast<CUresult>(std::atoi(words[at])));
-  }
+  const auto launch = [](const char* result) {
+    static void* const function = dlsym(dlopen("libcupti.so.13", RTLD_NOW), "fake_launch");
+    reinterpret_cast<void (*)(CUresult)>(function)(static_cast<CUresult>(std::atoi(result)));
+  };
+  for (int at = 1; at < count; ++at) launch(words[at]);
+  if (std::getenv("FAKE_EXIT_BY_SIGNAL") == nullptr) return 0;
+  std::signal(SIGALRM, [](int) { std::exit(0); });  // NOLINT(bugprone-signal-handler): programs do this
+  for (ualarm(20000, 0);;) launch("0");
 }

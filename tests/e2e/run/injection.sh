@@ -16,3 +16,8 @@ FAKE_CUPTI_RESULT=39 no_verdict_because "another profiler or debugger holds CUPT
 FAKE_CUPTI_RESULT=15 no_verdict_because "put a CUPTI that suits this driver in LD_LIBRARY_PATH"
 FAKE_CUPTI_RESULT=0 no_verdict_because "launched no kernel" 1
 FAKE_CUPTI_RESULT=0 no_verdict_because "all the kernels that were launched come from" 1 0
+
+# The signal often comes while the observer holds a lock.
+for _ in {1..25}; do
+  FAKE_CUPTI_RESULT=0 FAKE_EXIT_BY_SIGNAL=1 expect_status 0 timeout 20 "$CUCONST" run -- "$driver" 0
+done

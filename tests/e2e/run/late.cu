@@ -1,4 +1,4 @@
-// late exit|abort: a race that begins after thousands of right steps, just before the program ends.
+// late exit|wait|abort: a race that begins after thousands of right steps, just before the program ends.
 #include <cstdlib>
 
 static __constant__ int race_late;
@@ -17,6 +17,6 @@ int main(int, char** words) {
     read_late<<<1, 1, 0, stream>>>(out);                                                          // [launch]
   }
   if (words[1][0] == 'e') return 0;
-  cudaDeviceSynchronize();
+  if (words[1][0] == 'w') cudaDeviceSynchronize();
   std::abort();
 }

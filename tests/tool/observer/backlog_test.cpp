@@ -80,6 +80,14 @@ TEST(backlog, gives_the_findings_of_judging_each_call_at_once) {
 
 class backlog_test : public scripted_process {};
 
+TEST_F(backlog_test, the_journal_says_while_calls_are_not_judged) {
+  later.emplace(0);
+  launch(b), launch(b);
+  EXPECT_EQ(read_journal(folder.path).totals.cut_short, 1);
+  later->catch_up(process);
+  EXPECT_EQ(read_journal(folder.path).totals.cut_short, 0);
+}
+
 TEST_F(backlog_test, a_launch_is_judged_at_once_when_it_may_carry_an_address) {
   later.emplace(0);
   start_in_step();
