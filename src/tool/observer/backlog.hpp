@@ -1,7 +1,7 @@
 // A busy loop makes the same few launches and uploads over and over. Judging each as it comes would make the
 // program's threads take turns at the observer's lock, with all its tables gone cold in between. So a call
 // that repeats an earlier one is only noted, with its stack and its bytes, and another thread judges it
-// within a millisecond. Any other call first has the backlog judged, so the order and the findings stay the
+// moments later. Any other call first has the backlog judged, so the order and the findings stay the
 // same.
 // If the process dies first, the journal says that some calls were not judged.
 //
