@@ -29,6 +29,8 @@ CUresult call_driver(const char* name, Arguments... arguments) {
   return reinterpret_cast<CUresult (*)(Arguments...)>(dlsym(driver, name))(arguments...);
 }
 #define cuPointerGetAttribute(...) call_driver("cuPointerGetAttribute", __VA_ARGS__)
+#define cuModuleGetFunction(...) call_driver("cuModuleGetFunction", __VA_ARGS__)
+#define cuModuleGetGlobal_v2(...) call_driver("cuModuleGetGlobal_v2", __VA_ARGS__)
 
 #include <hip/hip_runtime_api.h>
 

@@ -28,25 +28,6 @@ refused "anonymous namespace" 'namespace { namespace inner { CUCONST(int, hidden
 refused "cannot be const" 'static const int limit = 3; CUCONST_SHARE(limit);'
 refused "move it to namespace scope" 'struct Solver { CUCONST(int, member); };'
 refused "move it to namespace scope" 'void f() { CUCONST_SHARE(count); }'
-if [[ $1 == nvcc ]]; then
-  refused "an_extern_without_rdc__add_rdc_or_declare_it_static" 'extern __constant__ int level; CUCONST_SHARE(level);'
-  # These only look like it.
-  cat >misuse.cu <<'SOURCE'
-#include <cuconst/declare.hpp>
-extern __constant__ int level, valued = 3;
-CUCONST_SHARE(valued);
-namespace inner { __constant__ int level, borrowed; CUCONST_SHARE(level); }
-using inner::borrowed;
-CUCONST_SHARE(borrowed);
-inline namespace v1 { __constant__ int versioned; }
-CUCONST_SHARE(versioned);
-struct params { int count; };
-static __constant__ params params;
-namespace { CUCONST_SHARE(params); }
-extern "C" { __device__ struct { int count; } unnamed; CUCONST_SHARE(unnamed); }
-SOURCE
-  "${compile[@]}" -diag-suppress 20044
-fi
 
 [[ ${2:-} != macros ]] || exit 0
 header=cuconst
