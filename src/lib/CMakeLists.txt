@@ -98,9 +98,15 @@ if(PROJECT_IS_TOP_LEVEL)
     set(exports "${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map")
     set_target_properties(cuconst PROPERTIES LINK_DEPENDS "${exports}")
     target_link_options(cuconst PRIVATE "LINKER:--version-script=${exports}")
-    # The wrappers may be all that needs the shared library, and --as-needed would have dropped it by then.
-    target_link_libraries(cuconst_stub INTERFACE ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:${CUCONST_LIB_DIR}/lib${name}.so>"
-      "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/lib${name}.so>")
+  endif()
+  # The wrappers may be all that needs the shared library, and GNU ld has passed over it by then. So it is named again.
+  if(MINGW OR NOT WIN32)
+    set(again lib${name}.so)
+    if(MINGW)
+      set(again lib${name}.dll.a)
+    endif()
+    target_link_libraries(cuconst_stub INTERFACE ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:${CUCONST_LIB_DIR}/${again}>"
+      "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/${again}>")
   endif()
   if(cuconst_gpu STREQUAL "HIP")
     target_link_libraries(cuconst PRIVATE ${cuconst_toolkit})
