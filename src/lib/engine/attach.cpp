@@ -164,7 +164,7 @@ void keep_for_graphs(engine& engine, const attached_module& module) {
   kept.loaded = module.loaded;
   kept.home = module.home;
   for (const copy* each : module.copies) {
-    engine.kept_copies[each->id] = 1;
+    engine.kept_copies.insert(each->id);
     for (const auto& where : engine.contexts) kept.used.push_back(&where->state_of(*each->owner));
   }
 }

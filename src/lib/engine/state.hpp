@@ -221,7 +221,7 @@ struct engine {
 
   map<void*, shared_ptr<attached_module>> attached;  // by their handles
   map<void*, kept_module> kept_modules;
-  word_map kept_copies;  // the ids of their copies
+  number_set kept_copies;  // the ids of their copies
 
   map<std::uintptr_t, const variable_state*> waiting_for_holds;  // by thread
 

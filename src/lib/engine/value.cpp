@@ -77,10 +77,7 @@ token note_graph_read(variable_state& here) {
 }
 
 bool has_live_graphs(const variable_state& here) {
-  for (const graph_era& each : here.graphs) {
-    if (each.is_alive()) return true;
-  }
-  return false;
+  return any(here.graphs, [](const graph_era& each) { return each.is_alive(); });
 }
 
 address authority(const variable_state& here) {

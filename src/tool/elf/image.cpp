@@ -4,7 +4,13 @@
 
 #include <algorithm>
 
+#include "tool/util/lists.hpp"
+
 namespace cuconst::tool {
+
+const function_symbol* image::main_function() const {
+  return find_if(symbols, [](const function_symbol& each) { return each.name == "main"; });
+}
 
 bytes image::bytes_at(std::uint64_t address) const {
   const image_section* section = section_at(address);

@@ -93,6 +93,8 @@ struct image {
     const image_section* section = section_at(address);
     return section != nullptr && section->role == role;
   }
+  const function_symbol* main_function() const;  // or null
+
   // The bytes from `address` to the end of its section. Empty if the file has none there.
   bytes bytes_at(std::uint64_t address) const;
   std::optional<std::uint64_t> pointer_at(std::uint64_t address) const;

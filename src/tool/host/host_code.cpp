@@ -6,13 +6,12 @@
 
 #include "tool/device/device_names.hpp"
 #include "tool/host/processor.hpp"
-#include "tool/util/lists.hpp"
 
 namespace cuconst::tool {
 
 host_code::host_code(std::unique_ptr<loaded_code> code) : code_(std::move(code)) {
   in_file(code_->name(), [&] {
-    has_main_ = any(code_->memory().symbols, [](const function_symbol& each) { return each.name == "main"; });
+    has_main_ = code_->memory().main_function() != nullptr;
     registered_ = read_registrations(code_->memory());
     uses_ = find_placeholder_uses(code_->memory(), registered_, kept_);
   });

@@ -23,9 +23,8 @@ class marker {
         levels_(in.functions.size(), liveness::dead) {}
 
   std::vector<liveness> mark_all() {
-    const auto is_main = [](const function_symbol& symbol) { return symbol.name == "main"; };
-    const auto main = std::find_if(image_.symbols.begin(), image_.symbols.end(), is_main);
-    const bool has_main = main != image_.symbols.end();
+    const function_symbol* const main = image_.main_function();
+    const bool has_main = main != nullptr;
     const std::vector<stored_pointer> pointers = image_.pointers_into(span_);
 
     level_ = liveness::called;

@@ -15,6 +15,11 @@ constexpr std::uint64_t largest_noted_upload = 4096;
 // The lowest bit of an entry in the table says that the call concerns a copy, so its stack and bytes matter.
 constexpr std::uint64_t concerns_copy = 1;
 
+// Work that made a node was captured.
+bool is_routine(const call_handler& handler, const api_call& call) {
+  return handler.as_routine != nullptr && call.thread.new_node == nullptr;
+}
+
 // The stream makes no difference to what a note must hold.
 std::uint64_t hash_of(const routine_call& what, const api_call& call) {
   std::uint64_t hash = call.process.revision();
@@ -34,10 +39,10 @@ void backlog::spin_lock::lock() {
 }
 
 bool backlog::put_off(const call_handler& handler, const api_call& call) {
-  if (handler.as_routine == nullptr || call.thread.new_node != nullptr) return false;
+  if (!is_routine(handler, call)) return false;
   const routine_call what = handler.as_routine(call);
   const std::uint64_t hash = hash_of(what, call);
-  const std::uint64_t known = repeats_[(hash >> 1) % repeats_.size()].load(std::memory_order_relaxed);
+  const std::uint64_t known = entry_for(hash).load(std::memory_order_relaxed);
   if ((known & ~concerns_copy) != hash) return false;
   if (what.kind == routine_call::form::look_up) return true;  // it tells nothing new
 
@@ -60,14 +65,12 @@ void backlog::catch_up(observed_process& process) {
     const std::lock_guard mine(lock_);
     std::swap(filling_, judging_);
   }
-  // With no stack at all, one that is needed after all would be taken from this thread.
-  const call_stack unknown = std::make_shared<std::vector<std::uint64_t>>();
   for (note& each : judging_.notes) {
     thread_state thread{each.who};
     const api_call call{process, thread, each.context, nullptr, "", each.null_is_per_thread};
     const routine_call& what = each.what;
     const char* const bytes = each.stack ? &judging_.bytes[each.bytes_at] : nullptr;
-    if (!each.stack) each.stack = unknown;
+    if (!each.stack) each.stack = unknown_stack_;
     if (what.kind == routine_call::form::launch) {
       kernel_launch launch{each.context, reinterpret_cast<handle>(what.target)};
       launch.stack = std::move(each.stack);
@@ -92,7 +95,7 @@ void backlog::judge(const call_handler& handler, const api_call& call) {
   observed_process& process = call.process;
   const std::uint64_t unseen_before = process.log.totals().unseen_writes;
   handler.apply(call);
-  if (handler.as_routine == nullptr || call.thread.new_node != nullptr) return;
+  if (!is_routine(handler, call)) return;
   if (warm_up_ != 0 && --warm_up_ != 0) return;
 
   const routine_call what = handler.as_routine(call);
@@ -109,7 +112,7 @@ void backlog::judge(const call_handler& handler, const api_call& call) {
       return;
   }
   const std::uint64_t hash = hash_of(what, call);
-  repeats_[(hash >> 1) % repeats_.size()] = hash | (matters ? concerns_copy : 0);
+  entry_for(hash) = hash | (matters ? concerns_copy : 0);
 }
 
 void backlog::close(observed_process& process) {

@@ -1,9 +1,8 @@
 // A busy loop makes the same few launches and uploads over and over. Judging each as it comes would make the
 // program's threads take turns at the observer's lock, with all its tables gone cold in between. So a call
 // that repeats an earlier one is only noted, with its stack and its bytes, and another thread judges it
-// moments later. Any other call first has the backlog judged, so the order and the findings stay the
-// same.
-// If the process dies first, the journal says that some calls were not judged.
+// moments later. Any other call first has the backlog judged, so the order and the findings stay the same. If
+// the process dies first, the journal says that some calls were not judged.
 //
 // To tell a repeat without that lock, a hash of each judged call is kept in a small table. The hash includes
 // the process's revision, which changes with anything that decides what a note must hold.
@@ -56,6 +55,10 @@ class backlog {
     std::atomic<bool> is_held_{false};
   };
 
+  std::atomic<std::uint64_t>& entry_for(std::uint64_t hash) {
+    return repeats_[(hash >> 1) % repeats_.size()];
+  }
+
   // Each group of members has its own cache lines, since other threads use it at other times.
   static constexpr std::size_t cache_line = 64;
 
@@ -69,6 +72,8 @@ class backlog {
 
   alignas(cache_line) page judging_;
   std::uint64_t warm_up_;
+  // For a note that has none. With null, a stack that is needed after all would be the judging thread's.
+  const call_stack unknown_stack_ = std::make_shared<std::vector<std::uint64_t>>();
 };
 
 }  // namespace cuconst::tool::observer

@@ -72,26 +72,27 @@ void guarded(session& in, Step step) {
   errno = programs_errno;
 }
 
-// Runs a step under the lock, after all earlier calls have been judged.
+// Runs a guarded step under the lock, after all earlier calls have been judged.
 template <class Step>
 void in_turn(session& in, Step step) {
-  const std::unique_lock lock = lock_eagerly(in.mutex);
-  if (!watching) return;
-  in.later.catch_up(in.process);
-  step();
+  guarded(in, [&] {
+    const std::unique_lock lock = lock_eagerly(in.mutex);
+    if (!watching) return;
+    in.later.catch_up(in.process);
+    step();
+  });
 }
 
-void catch_up(session& in) {
-  guarded(in, [&] { in_turn(in, [] {}); });
+// Says whether there was a backlog.
+bool catch_up(session& in) {
+  if (in.later.is_empty()) return false;
+  in_turn(in, [] {});
+  return true;
 }
 
 void* keep_catching_up(void* state) {
   session& in = *static_cast<session*>(state);
-  while (watching) {
-    const bool is_idle = in.later.is_empty();
-    if (!is_idle) catch_up(in);
-    std::this_thread::sleep_for(std::chrono::milliseconds(is_idle ? 8 : 1));
-  }
+  while (watching) std::this_thread::sleep_for(std::chrono::milliseconds(catch_up(in) ? 1 : 8));
   return nullptr;
 }
 
@@ -128,7 +129,7 @@ void on_call(session& in, const watched_function& function, const CUpti_Callback
   if (entering) thread = {thread.who};
   if (entering && handler.as_routine == nullptr) {
     // The call may wait, and that covers the work in the backlog.
-    if (!in.later.is_empty()) catch_up(in);
+    catch_up(in);
     thread.began_at = in.process.order.now();
   }
   if (status == 0 && entering != handler.before_the_call) return;
@@ -137,10 +138,10 @@ void on_call(session& in, const watched_function& function, const CUpti_Callback
   const api_call call{
       in.process, thread, data.context, data.functionParams, data.functionName, function.is_per_thread_form,
       status};
-  guarded(in, [&] {
-    if (status != 0) return in_turn(in, [&] { handler.on_failure(call); });
-    if (!in.later.put_off(handler, call)) in_turn(in, [&] { in.later.judge(handler, call); });
-  });
+  if (status != 0) return in_turn(in, [&] { handler.on_failure(call); });
+  bool is_put_off = false;
+  guarded(in, [&] { is_put_off = in.later.put_off(handler, call); });
+  if (!is_put_off) in_turn(in, [&] { in.later.judge(handler, call); });
 }
 
 void on_resource(observed_process& process, CUpti_CallbackId id, const CUpti_ResourceData& data) {
@@ -161,7 +162,7 @@ void CUPTIAPI on_callback(void* state, CUpti_CallbackDomain domain, CUpti_Callba
   const auto& handlers = domain == CUPTI_CB_DOMAIN_DRIVER_API ? in.driver_handlers : in.runtime_handlers;
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
     const auto& resource = *static_cast<const CUpti_ResourceData*>(data);
-    guarded(in, [&] { in_turn(in, [&] { on_resource(in.process, id, resource); }); });
+    in_turn(in, [&] { on_resource(in.process, id, resource); });
   } else if (handlers[id].handler != nullptr) {
     on_call(in, handlers[id], *static_cast<const CUpti_CallbackData*>(data));
   }
@@ -228,7 +229,7 @@ void start() {
   // A forked child cannot use its parent's CUDA, and may have been copied while the lock was held.
   pthread_atfork(nullptr, nullptr, [] { watching = false; });
   std::atexit([] {
-    if (can_enter(in)) guarded(in, [] { in_turn(in, [] { in.later.close(in.process); }); });
+    if (can_enter(in)) in_turn(in, [] { in.later.close(in.process); });
   });
   watching = true;
   start_judge(in);

@@ -56,8 +56,8 @@ class race_watch {
     byte_span span;
     std::string bytes;
     std::string replaced;  // empty if they were the same
-    std::bitset<most_writes> followers =
-        {};                      // by the distance in versions: overlapping writes that come after it
+    // The overlapping writes that come after it, by their distance in versions.
+    std::bitset<most_writes> followers = {};
     call_stack rival = nullptr;  // a write in no order with it that has other bytes
     bool was_read = false;
   };

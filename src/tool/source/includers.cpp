@@ -18,9 +18,9 @@ bool is_cpp_file(const fs::path& file) {
 }
 
 bool is_source_file(const fs::path& file) {
-  static const std::set<fs::path> others{".c",   ".cu", ".cuh", ".h",   ".hpp", ".hh",  ".hxx",
-                                         ".h++", ".H",  ".inc", ".inl", ".ipp", ".tpp", ".tcc"};
-  return is_cpp_file(file) || others.count(file.extension()) != 0;
+  static const std::set<fs::path> headers{".cuh", ".h",   ".hpp", ".hh",  ".hxx", ".h++",
+                                          ".H",   ".inc", ".inl", ".ipp", ".tpp", ".tcc"};
+  return is_compiled_file(file) || headers.count(file.extension()) != 0;
 }
 
 // Except in hidden folders and through links to folders.

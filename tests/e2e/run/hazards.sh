@@ -21,7 +21,7 @@ expect_status 0 "$CUCONST" run -- ./app
 expect_text out "all scenes played"
 expect_findings race:race_streams race:race_writers graph-source:source_dead graph-source:source_reused \
   unread:unread_gain reset:reset_lost
-at() { echo "main.cu:$(grep -nF "[$1]" "$source/main.cu" | cut -d: -f1)"; }
+at() { marked "$source/main.cu" "$1"; }
 
 expect_text err "error: read_race_streams reads 'race_streams', which another stream writes with different bytes"
 expect_text err ">>> read by read_race_streams in main.cu, launched at $(at launch)"

@@ -7,7 +7,7 @@ need_gpu
 need_nvcc
 
 source=$CUCONST_SOURCE/tests/e2e/run/late.cu
-at() { echo "late.cu:$(grep -nF "[$1]" "$source" | cut -d: -f1)"; }
+at() { marked "$source" "$1"; }
 "$NVCC" -std=c++17 -arch=native -g "$source" -o app
 for ending in exit wait; do
   "$CUCONST" run -- ./app $ending 2>err || [[ $ending == wait ]]

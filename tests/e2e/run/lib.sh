@@ -32,3 +32,6 @@ expect_findings() {
 }
 
 expect_no_findings() { expect_text err "cuconst: no findings"; }
+
+# marked FILE MARK: the line of the file that has "[MARK]", as a report shows it.
+marked() { echo "${1##*/}:$(grep -nF "[$2]" "$1" | cut -d: -f1)"; }
